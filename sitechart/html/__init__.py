@@ -1,0 +1,1 @@
+"""Reading one HTML document. Nothing here does I/O."""

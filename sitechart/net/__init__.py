@@ -1,0 +1,1 @@
+"""What stands between a URL and the network."""

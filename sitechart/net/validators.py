@@ -1,0 +1,24 @@
+"""Asking a server whether a response has changed."""
+
+from sitechart.dates import read_date
+from sitechart.records import Reply
+
+_CLOCK_ECHO = 2  # seconds
+
+
+def validators(reply: Reply) -> tuple[str, str]:
+    """The ETag and Last-Modified, verbatim. A date that merely echoes the server's clock proves nothing."""
+    etag, modified, now = (reply.headers.get(name, "").partition("\n")[0] for name in ("etag", "last-modified", "date"))
+    is_echo = modified and now and read_date(modified) >= read_date(now) - _CLOCK_ECHO
+    return etag, "" if is_echo else modified
+
+
+def conditions(etag: str, last_modified: str) -> dict[str, str]:
+    headers = {}
+    if etag:
+        # Apache adds "-gzip" to the tag of what it compresses, and then knows only the tag without it.
+        plain = etag.replace('-gzip"', '"')
+        headers["if-none-match"] = etag if plain == etag else f"{etag}, {plain}"
+    if last_modified:
+        headers["if-modified-since"] = last_modified
+    return headers

@@ -1,0 +1,178 @@
+"""One HTTP exchange through requests, within a deadline and a size cap."""
+
+import http.client
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from sitechart import urls
+from sitechart.errors import SettingsError
+from sitechart.net.guard import Network
+from sitechart.net.sockets import AddressRefused, Deadlines, Exchange
+from sitechart.reasons import Reason
+from sitechart.records import Reply, Request
+from sitechart.settings import Fetch
+from sitechart.text import one_line
+
+_CHUNK = 1 << 20
+_WORTH_DRAINING = 64_000  # an unwanted body of this size costs less than a new connection
+_MAX_POOLS = 64
+_CAUSES: list[tuple[type[BaseException] | tuple[type[BaseException], ...], Reason]] = [
+    (AddressRefused, Reason.GUARD),
+    ((socket.gaierror, UnicodeError), Reason.DNS),
+    ((ssl.SSLError, urllib3.exceptions.SSLError), Reason.TLS),
+    (TimeoutError, Reason.TIMEOUT),
+    (ConnectionError, Reason.CONNECTION),
+    ((http.client.HTTPException, urllib3.exceptions.DecodeError, ValueError), Reason.BAD_RESPONSE),
+]
+
+# urllib3 has no way to hand a value from a request to its connection.
+_this_thread = threading.local()
+
+
+class _Connection(HTTPConnection):
+    def _new_conn(self) -> socket.socket:
+        exchange: Exchange = _this_thread.exchange
+        return exchange.connect(self._dns_host, self.port)
+
+    def send(self, data: Any) -> None:
+        if self.sock is None:
+            self.connect()
+        _this_thread.exchange.socket = self.sock
+        super().send(data)
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Adapter(HTTPAdapter):
+    """Used without a Session, which would trust .netrc and proxy variables, and read the bodies of redirects."""
+
+    def __init__(self, settings: Fetch, connections: int) -> None:
+        super().__init__()
+        self._settings = settings
+        self._connections = connections
+        self._pool = lru_cache(maxsize=_MAX_POOLS)(self._new_pool)
+        self._tls = lru_cache(self._new_tls_context)
+        if settings.ca_bundle:
+            self._tls()
+
+    def _new_tls_context(self) -> ssl.SSLContext:
+        try:
+            return ssl.create_default_context(cafile=self._settings.ca_bundle or requests.certs.where())
+        except OSError as error:
+            raise SettingsError(f"fetch.ca_bundle: expected a PEM file of certificates ({error})") from None
+
+    def _new_pool(self, origin: str) -> urllib3.HTTPConnectionPool:
+        secure = origin.startswith("https:")
+        options = {"ssl_context": self._tls()} if secure else {}
+        pool = urllib3.connection_from_url(origin, maxsize=self._connections, **options)
+        pool.ConnectionCls = _SecureConnection if secure else _Connection  # type: ignore[assignment]
+        return pool
+
+    def get_connection_with_tls_context(self, request: Any, *_: Any, **__: Any) -> urllib3.HTTPConnectionPool:
+        return self._pool(urls.origin(request.url))
+
+    def cert_verify(self, *_: Any, **__: Any) -> None:
+        """The pool's context verifies. Left to itself, requests loads the bundle again for each connection."""
+
+    def request_url(self, request: Any, proxies: Any) -> str:
+        """The target as it was checked."""
+        return str(request.url[len(urls.origin(request.url)) :])
+
+    def build_response(self, req: Any, resp: Any) -> requests.Response:
+        """Without the parsing of cookies and charsets, which most pages do not need."""
+        response = requests.Response.__new__(requests.Response)
+        response.raw = resp
+        return response
+
+    def close(self) -> None:
+        self._pool.cache_clear()  # a pool closes its sockets when it is collected
+
+
+class Wire:
+    def __init__(self, settings: Fetch, connections: int) -> None:
+        self._settings = settings
+        self._adapter = _Adapter(settings, connections)
+        self._deadlines = Deadlines()
+
+    def close(self) -> None:
+        self._deadlines.close()
+        self._adapter.close()
+
+    def send(self, request: Request, target: str, allow_private: Iterable[Network]) -> Reply:
+        """Send the request to `target`, which differs from its URL under [origins]."""
+        exchange = _this_thread.exchange = Exchange(self._settings.timeout, allow_private)
+        self._deadlines.open.add(exchange)
+        try:
+            reply = self._exchange(request, target)
+        except (OSError, ValueError, AddressRefused, urllib3.exceptions.HTTPError) as error:
+            reply = _failure(request.url, error)
+        finally:
+            self._deadlines.open.discard(exchange)
+        if exchange.was_cut:  # which can pass for the end of a body
+            return Reply(request.url, failure=Reason.TIMEOUT, detail=f"no whole answer in {self._settings.timeout:g} s")
+        return reply
+
+    def _exchange(self, request: Request, target: str) -> Reply:
+        prepared = requests.PreparedRequest.__new__(requests.PreparedRequest)  # preparing it would rewrite the URL
+        prepared.method, prepared.url, prepared.body = request.method, target, request.body
+        prepared.headers = dict(request.headers)  # type: ignore[assignment]
+        if request.body is not None:
+            prepared.headers["Content-Length"] = str(len(request.body))
+        began = time.monotonic()
+        response: urllib3.HTTPResponse = self._adapter.send(prepared, stream=True).raw
+        seconds = time.monotonic() - began
+        try:
+            headers = _joined(response.headers.iteritems())
+            body = b""
+            if request.wants_body(response.status, headers):
+                limit = request.max_bytes or self._settings.max_bytes
+                body = b"".join(_chunks(response, limit))
+                if len(body) > limit and not request.truncate:
+                    return Reply(request.url, response.status, failure=Reason.TOO_LARGE, detail=f"over {limit:,} bytes")
+            elif response.length_remaining is not None and response.length_remaining <= _WORTH_DRAINING:
+                response.drain_conn()
+            return Reply(request.url, response.status, headers, body, seconds)
+        finally:
+            response.close()  # ends the connection only if its body is unread
+            response.release_conn()
+
+
+def _chunks(response: urllib3.HTTPResponse, limit: int) -> Iterator[bytes]:
+    """The decompressed body, up to one byte past the limit."""
+    while limit >= 0 and (chunk := response.read(min(_CHUNK, limit + 1), decode_content=True)):
+        limit -= len(chunk)
+        yield chunk
+
+
+def _joined(pairs: Iterable[tuple[str, str]]) -> Mapping[str, str]:
+    """Repeats are kept on lines of their own: a comma would merge two X-Robots-Tag or Set-Cookie headers."""
+    headers: dict[str, str] = {}
+    for name, value in pairs:
+        name = name.lower()
+        headers[name] = f"{headers[name]}\n{value}" if name in headers else value
+    return headers
+
+
+def _failure(url: str, error: BaseException) -> Reply:
+    """requests and urllib3 wrap an error several times; the innermost one that we know says what happened."""
+    chain = [error]
+    while cause := chain[-1].__cause__ or chain[-1].__context__:
+        chain.append(cause)
+    for each in reversed(chain):
+        for kinds, reason in _CAUSES:
+            if isinstance(each, kinds):
+                return Reply(url, failure=reason, detail=one_line(str(each), 200))
+    reason = Reason.CONNECTION if isinstance(chain[-1], OSError) else Reason.BAD_RESPONSE
+    return Reply(url, failure=reason, detail=one_line(str(chain[-1]), 200))

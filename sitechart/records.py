@@ -1,0 +1,196 @@
+"""The values that pass from one part to the next. Times are seconds since the epoch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from string import punctuation
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from sitechart import urls
+from sitechart.reasons import Reason
+
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+def media_type(headers: Mapping[str, str]) -> str:
+    return headers.get("content-type", "").rpartition("\n")[2].partition(";")[0].strip().lower()
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
+    method: str = "GET"
+    body: bytes | None = None
+    html_only: bool = False  # any other body is dropped after its headers
+    max_bytes: int | None = None  # in place of the setting
+    truncate: bool = False  # keep the first `max_bytes` instead of failing
+    anonymous: bool = False  # no credentials and no cookies
+    retries: int | None = None  # in place of the setting
+    ignore_robots: bool = False
+
+    def wants_body(self, status: int, headers: Mapping[str, str]) -> bool:
+        if status in REDIRECTS:
+            return False
+        return not self.html_only or (status == 200 and media_type(headers) in {*HTML_TYPES, ""})
+
+
+@dataclass(frozen=True)
+class Reply:
+    """An HTTP response, or the failure to get one."""
+
+    url: str
+    status: int = 0
+    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case; repeats joined by newlines
+    body: bytes = b""
+    seconds: float = 0.0  # until the headers came
+    failure: Reason | None = None
+    detail: str = ""
+
+    @property
+    def is_html(self) -> bool:
+        kind = media_type(self.headers)
+        return kind in HTML_TYPES if kind else b"<" in self.body[:100] and b"<?xml" not in self.body[:100]
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect leads. Header bytes are read as Latin-1, and browsers send them on as they came."""
+        written = self.headers.get("location", "").partition("\n")[0]
+        if self.status not in REDIRECTS or not written:
+            return None
+        return urls.resolve(quote(written, punctuation + " ", "latin-1", "replace"), self.url)
+
+    @property
+    def is_trouble(self) -> bool:
+        """Whether asking again might give a better answer."""
+        return self.failure in _PASSING or self.status >= 500 or self.status in (408, 429)
+
+    @property
+    def summary(self) -> str:
+        return self.detail or self.failure or f"HTTP {self.status}"
+
+
+_PASSING = frozenset(
+    {Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.BAD_RESPONSE, Reason.ROBOTS_UNREADABLE, Reason.HOST_DOWN}
+)
+Fetch = Callable[[Request], Reply]
+
+
+@dataclass(frozen=True)
+class Page:
+    """What the parser reads from one document."""
+
+    title: str = ""
+    description: str = ""
+    headings: Sequence[str] = ()
+    links: Sequence[str] = ()
+    guesses: Sequence[str] = ()
+    canonical: str = ""
+    bad_canonical: str = ""  # as written, where it is no http(s) URL
+    refresh: str = ""  # where a meta refresh or a script sends the reader
+    noindex: str = ""  # the tag or header that says so
+    skipped_by: str = ""  # the selector
+    expires: int = 0
+    modified: int = 0  # the date that the page declares
+    fingerprint: str = ""  # moves when a reader would see a change
+    content: str = ""  # equal for copies of one page, whatever their titles
+    wording: str = ""  # equal for a not-found page under any URL
+    says_missing: bool = False
+    text_size: int = 0
+    lines: Sequence[int] = ()  # hashes of its lines without digits and dates, for finding traps
+    layout: str = ""  # empty if it has no scripts
+    need: str = ""  # why it plainly needs a browser
+    hash_routes: bool = False
+    closed: bool = False  # it ends with </html>
+    alternates: Mapping[str, str] = field(default_factory=dict)  # language to URL
+    images: Sequence[str] = ()
+    videos: Sequence[Mapping[str, str]] = ()
+    news: Mapping[str, str] = field(default_factory=dict)
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+
+Parse = Callable[[Reply], Page]
+SHELL = "empty shell"
+MORE_CONTROL = '"view more" control'
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """What Chrome added to a page, and what that depended on."""
+
+    why: str = ""
+    gained_links: Sequence[str] = ()
+    gained_content: bool = False
+    expanded: bool = False  # a "view more" control gave links
+    capped: bool = False  # max_expansions was reached
+    trouble: str = ""
+    blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
+    repeatable: bool = False  # `document` and `sources` tell all that it depended on
+    document: str = ""  # a hash of the HTML as served
+    sources: Mapping[str, Sequence[str]] = field(default_factory=dict)  # URL to (hash, ETag, Last-Modified)
+    static_fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """The outcome of requesting one URL. While a page is failing, it holds the last good `page`."""
+
+    url: str
+    status: int = 0
+    fetched_at: int = 0
+    seconds: float = 0.0
+    size: int = 0
+    reason: str = ""  # why there is no page to list
+    detail: str = ""
+    redirect: str = ""
+    sets_cookie: bool = False  # of a redirect
+    failing_since: int = 0
+    private: bool = False
+    etag: str = ""
+    last_modified: str = ""
+    directives: str = ""  # the headers that bear on listing
+    recipe: str = ""  # the settings that `page` was read with
+    lastmod: int = 0
+    lastmod_source: str = ""
+    changed: bool = False
+    page: Page | None = None
+    rendering: Rendering | None = None
+
+
+class Doubt:
+    """Bits that say how a URL was found. A second way to it clears those that it does not share."""
+
+    GUESS = 1  # not from a link
+    PROBE = 2  # a guessed page number
+    INSIDE = 4  # from a page of its own pattern
+    SUSPECT = 8  # from a page that had nothing new
+    SCRIPTED = 16  # by way of a link that only Chrome saw
+    SEEDED = 32  # by way of a seed sitemap
+    CANARY = 64  # made up, to learn the site's not-found page
+
+
+class Lead(NamedTuple):
+    """One way to a URL."""
+
+    url: str
+    depth: int = 0
+    doubts: int = 0
+    found_on: str = ""
+    hops: int = 0  # redirects, or fruitless page numbers, in a row before it
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One URL of a sitemap."""
+
+    url: str
+    lastmod: str = ""
+    changefreq: str = ""
+    priority: str = ""
+    alternates: Mapping[str, str] = field(default_factory=dict)
+    images: Sequence[str] = ()
+    videos: Sequence[Mapping[str, str]] = ()
+    news: Mapping[str, str] = field(default_factory=dict)

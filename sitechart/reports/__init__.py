@@ -1,0 +1,1 @@
+"""What a stored crawl tells its owner."""

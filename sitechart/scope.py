@@ -1,0 +1,93 @@
+"""Which URLs belong to the site, and which of those may be requested."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from sitechart import urls
+from sitechart.reasons import Reason
+from sitechart.records import Doubt, Lead
+from sitechart.settings import Settings
+
+_LOG_OUT = r"(?:log|sign)[_-]?(?:out|off)|abmelden|deconnexion"
+_DEEDS = (
+    rf"{_LOG_OUT}|delete|del|remove|destroy|trash|unsubscribe|purge|reset|revert|rollback|vote|upvote|downvote"
+    r"|(?:add|remove|empty|clear)(?:[_-]?(?:to|from))?[_-]?(?:cart|basket|bag|wishlist|compare|item)"
+)
+# What wikis and blogs offer to do with a page. Each would multiply the crawl, and none is a page of its own.
+_TOOLS = r"add|edit|history|info|raw|watch|unwatch|diff|revisions|backlink|login|register|media|export_\w++"
+_ACTION_QUERY = re.compile(
+    rf"[?&](?:(?:action|act|do|cmd|op|task|mode)=(?:\w++\.)?(?:(?:{_DEEDS})(?:[_-][\w-]*+)?|{_TOOLS})(?:&|$)"
+    rf"|(?:{_DEEDS})(?:[=&]|$))",
+    re.IGNORECASE,
+)
+_ACTION_WORD = re.compile(
+    rf"(?<![a-z])(?:{_DEEDS}|cancel|disable|approve|checkout|subscribe|unfollow|(?:cart|basket)/(?:add|clear|update))"
+    r"(?-i:(?![a-z]))",
+    re.IGNORECASE,
+)
+_LOGS_OUT = re.compile(rf"[/=_-](?:{_LOG_OUT})(?![a-z-])", re.IGNORECASE)
+
+
+def looks_like_action(url: str) -> bool:
+    """The strict test, for a URL that no link names."""
+    return bool(_ACTION_WORD.search(url, len(urls.origin(url))) or _ACTION_QUERY.search(url))
+
+
+def twins(url: str) -> list[str]:
+    """A URL's origin, with and without www, by http and https."""
+    bare = urls.authority(url).removeprefix("www.")
+    return [f"{scheme}://{www}{bare}" for scheme in ("https", "http") for www in ("", "www.")]
+
+
+class Scope:
+    def __init__(self, settings: Settings, start_urls: Sequence[str]) -> None:
+        self._crawl = crawl = settings.crawl
+        self._has_credentials = settings.secrets.has_credentials
+        self._starts = frozenset(start_urls)
+        self._origins = {twin for url in start_urls for twin in twins(url)}
+        self._domains = tuple(name[1:] for name in crawl.allowed_hosts if name.startswith("*."))
+        if crawl.allow_subdomains:
+            self._domains += tuple("." + urls.host(url).removeprefix("www.") for url in start_urls)
+        self._covers = lru_cache(maxsize=1024)(self._covers_origin)
+
+    def __contains__(self, url: str) -> bool:
+        return self._covers(urls.origin(url))
+
+    def _covers_origin(self, origin: str) -> bool:
+        host = urls.host(origin)
+        return origin in self._origins or host in self._crawl.allowed_hosts or host.endswith(self._domains)
+
+    def refusal(self, lead: Lead) -> tuple[Reason, str] | None:
+        """Why the URL may not be queued, with the rule that says so. robots.txt is the fetcher's to apply."""
+        url, crawl = lead.url, self._crawl
+        if url not in self:
+            return Reason.OUT_OF_SCOPE, ""
+        if len(url) > urls.MAX_LENGTH:
+            return Reason.TOO_LONG, ""
+        if crawl.exclude and (matched := _first_match(crawl.exclude, url)):
+            return Reason.EXCLUDED, matched
+        if url in self._starts:
+            return None
+        # At depth 0, it is where a start URL redirects to.
+        if crawl.include and lead.depth and not _first_match(crawl.include, url):
+            return Reason.NOT_INCLUDED, ""
+        if self._is_action(lead):
+            return Reason.ACTION, ""
+        if crawl.max_depth is not None and lead.depth > crawl.max_depth:
+            return Reason.MAX_DEPTH, ""
+        return None
+
+    def _is_action(self, lead: Lead) -> bool:
+        if lead.doubts & Doubt.GUESS and not lead.doubts & Doubt.PROBE and looks_like_action(lead.url):
+            return True
+        if self._has_credentials and _LOGS_OUT.search(lead.url, len(urls.origin(lead.url))):
+            return True
+        return "?" in lead.url and bool(_ACTION_QUERY.search(lead.url))
+
+
+def _first_match(patterns: Iterable[re.Pattern[str]], url: str) -> str:
+    for pattern in patterns:
+        if pattern.search(url):
+            return pattern.pattern
+    return ""

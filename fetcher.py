@@ -33,7 +33,7 @@ class Fetcher:
             "accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "accept-encoding": "gzip, deflate",
         }
-        self.origins = Origins(settings.origins, start_urls)
+        self._origins = Origins(settings.origins, start_urls)
         self.robots = Robots(self.fetch_following, settings.fetch.user_agent)
         self._credentials = Credentials(settings.secrets, start_urls)
         self._wire = Wire(settings.fetch, settings.crawl.workers + _SPARE_CONNECTIONS)
@@ -52,10 +52,10 @@ class Fetcher:
             rules = self.robots.rules_for(request.url)
             if isinstance(rules, Reply):
                 return replace(rules, url=request.url)
+            if rules.crawl_delay > pace.delay and not self._is_folder(request.url):
+                pace.delay = rules.crawl_delay
             if not rules.allows(request.url):
                 return Reply(request.url, failure=Reason.ROBOTS)
-            if not self._is_folder(request.url):
-                pace.delay = max(pace.delay, rules.crawl_delay)
         retries = self._settings.retries if request.retries is None else request.retries
         reply = self._attempt(request, pace, is_retry=False)
         for tries in range(retries):
@@ -72,8 +72,16 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS):
             if not (target := reply.location):
                 break
-            reply = self.fetch(replace(request, url=self.origins.public(target)))
+            reply = self.fetch(replace(request, url=self._origins.public(target)))
         return reply
+
+    def room(self, host: str) -> float:
+        """How many requests to a host may be under way."""
+        pace = self._paces.get(host)
+        return pace.room() if pace else 1
+
+    def public(self, url: str) -> str:
+        return self._origins.public(url)
 
     def pace(self, url: str) -> Pace:
         host = urls.host(url)
@@ -82,7 +90,7 @@ class Fetcher:
         return self._paces[host]
 
     def _is_folder(self, url: str) -> bool:
-        return isinstance(self.origins.sources.get(urls.origin(url)), Path)
+        return isinstance(self._origins.sources.get(urls.origin(url)), Path)
 
     def _attempt(self, request: Request, pace: Pace, is_retry: bool) -> Reply:
         if pace.is_down:
@@ -100,7 +108,7 @@ class Fetcher:
 
     def _send(self, request: Request) -> Reply:
         origin = urls.origin(request.url)
-        source = self.origins.sources.get(origin)
+        source = self._origins.sources.get(origin)
         if isinstance(source, Path):
             return serve(source, request, request.max_bytes or self._settings.max_bytes)
         if source:  # naming a server is leave to reach it

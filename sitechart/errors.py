@@ -17,3 +17,12 @@ class GuardError(SitechartError):
     """The address guard refused a start URL."""
 
     exit_code = 3
+
+
+class BrowserMissing(SitechartError):
+    """Chrome could not be started."""
+
+    def __init__(self, cause: str, remote_url: str | None) -> None:
+        install = "install it (Debian: apt-get install chromium-headless-shell chromium-driver)"
+        fix = f"check the Grid at browser.remote_url, {remote_url}" if remote_url else install
+        super().__init__(f'Chrome could not be started ({cause}); {fix}, or set browser.mode = "never"')

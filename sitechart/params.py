@@ -1,8 +1,12 @@
 """Dropping the parts of a URL that name a visitor or a campaign, not a page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import translate
+
+from sitechart import urls
+from sitechart.hooks import UrlPolicy
+from sitechart.settings import Settings
 
 _NOISE = re.compile(
     r"utm_\w*|pk_(?:campaign|kwd|source|medium)|mtm_\w+|hsa_\w+|_hs(?:enc|mi)|__hs(?:tc|sc|fp)|mc_[ce]id|_g[al]"
@@ -36,3 +40,17 @@ class Cleaner:
         name, _, value = pair.partition("=")
         is_session = name.lower() in _AMBIGUOUS and _TOKEN.fullmatch(value)
         return bool(is_session or _NOISE.fullmatch(name) or self._unwanted.match(name))
+
+
+def rewriter(settings: Settings, public: Callable[[str], str], policy: UrlPolicy | None = None) -> Callable[[str], str]:
+    """Turns a resolved URL into the one that the crawl knows it by, or into "" if the policy refuses it."""
+    clean = Cleaner(settings.crawl.drop_params)
+
+    def rewrite(url: str) -> str:
+        url = clean(public(url))
+        if not policy:
+            return url
+        rewritten = policy.allows(url) and urls.resolve(policy.rewrite(url), url)
+        return clean(rewritten) if rewritten else ""
+
+    return rewrite

@@ -8,7 +8,6 @@ class Reason(StrEnum):
     OUT_OF_SCOPE = "out_of_scope"
     EXCLUDED = "excluded"
     NOT_INCLUDED = "not_included"
-    POLICY = "url_policy"
     ACTION = "action"
     TOO_LONG = "url_too_long"
     MAX_DEPTH = "max_depth"
@@ -52,7 +51,6 @@ _MEANINGS = {
     Reason.OUT_OF_SCOPE: "its host is not part of the site; see crawl.allowed_hosts",
     Reason.EXCLUDED: "it matches a pattern in crawl.exclude",
     Reason.NOT_INCLUDED: "it matches no pattern in crawl.include",
-    Reason.POLICY: "the program's URL policy refused it",
     Reason.ACTION: "it looks like an action, such as logging out or deleting",
     Reason.TOO_LONG: "a sitemap takes only URLs of under 2,048 characters",
     Reason.MAX_DEPTH: "it is more clicks away than crawl.max_depth",

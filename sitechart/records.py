@@ -113,6 +113,9 @@ class Page:
 
 
 Parse = Callable[[Reply], Page]
+# Reasons to render.
+SAMPLE = "a sample of its layout"
+LAYOUT = "its layout gains from scripts"
 SHELL = "empty shell"
 MORE_CONTROL = '"view more" control'
 
@@ -146,7 +149,6 @@ class Visit:
     reason: str = ""  # why there is no page to list
     detail: str = ""
     redirect: str = ""
-    sets_cookie: bool = False  # of a redirect
     failing_since: int = 0
     private: bool = False
     etag: str = ""
@@ -182,11 +184,39 @@ class Lead(NamedTuple):
     hops: int = 0  # redirects, or fruitless page numbers, in a row before it
 
 
+class Novelty:
+    """What a page added to those before it."""
+
+    DUD = 0  # a guessed page number with no link that its series lacked
+    STALE = 1
+    TEXT = 2
+    LINKS = 3
+
+
+@dataclass(frozen=True)
+class Task:
+    """A URL handed to a worker."""
+
+    url: str
+    doubts: int = 0
+    before: Visit | None = None  # from the last published crawl
+    render_why: str = ""  # set if it is Chrome's turn
+    reply: Reply | None = None  # the document to render, if it was kept
+
+
+class Outcome(NamedTuple):
+    task: Task
+    visit: Visit
+    reply: Reply | None = None  # kept for Chrome, so that it is not downloaded twice
+
+
 @dataclass(frozen=True)
 class Entry:
     """One URL of a sitemap."""
 
     url: str
+    file: str = ""  # what its sitemap's name adds to the main one's
+    section: str = ""
     lastmod: str = ""
     changefreq: str = ""
     priority: str = ""

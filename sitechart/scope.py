@@ -9,6 +9,8 @@ from sitechart.reasons import Reason
 from sitechart.records import Doubt, Lead
 from sitechart.settings import Settings
 
+MAX_HOPS = 20
+
 _LOG_OUT = r"(?:log|sign)[_-]?(?:out|off)|abmelden|deconnexion"
 _DEEDS = (
     rf"{_LOG_OUT}|delete|del|remove|destroy|trash|unsubscribe|purge|reset|revert|rollback|vote|upvote|downvote"
@@ -67,7 +69,9 @@ class Scope:
             return Reason.TOO_LONG, ""
         if crawl.exclude and (matched := _first_match(crawl.exclude, url)):
             return Reason.EXCLUDED, matched
-        if url in self._starts:
+        if lead.hops > MAX_HOPS:
+            return Reason.REDIRECT_LOOP, f"more than {MAX_HOPS} in a row"
+        if url in self._starts or lead.doubts & Doubt.CANARY:
             return None
         # At depth 0, it is where a start URL redirects to.
         if crawl.include and lead.depth and not _first_match(crawl.include, url):

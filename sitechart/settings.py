@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ from typing import Any, Self
 from sitechart import __version__, values
 from sitechart.config import Tables, build, build_table, overlay, read_toml, setting
 from sitechart.errors import SettingsError
+from sitechart.text import digest
 from sitechart.values import flag, many, one_of, whole
 
 Patterns = tuple[re.Pattern[str], ...]
@@ -47,7 +48,9 @@ class Crawl:
 @dataclass(frozen=True, kw_only=True)
 class Fetch:
     user_agent: str = setting(
-        f"sitechart/{__version__}", values.header_text, "Sent with each request. Its product name is used in robots.txt."
+        f"sitechart/{__version__}",
+        values.header_text,
+        "Sent with each request. Its product name is used in robots.txt.",
     )
     delay: float = setting(0.1, values.duration, "Between requests to one host. `Crawl-delay` raises it.")
     timeout: float = setting(30, values.some_time, "For one whole exchange.")
@@ -70,7 +73,9 @@ class Browser:
     more_selectors: tuple[str, ...] = setting(
         [], many(values.selector), 'Controls to click, besides the built-in "view more" patterns.'
     )
-    render_urls: Patterns = setting([], many(values.pattern), "Regular expressions for URLs that `auto` always renders.")
+    render_urls: Patterns = setting(
+        [], many(values.pattern), "Regular expressions for URLs that `auto` always renders."
+    )
     binary: str | Path | None = setting(None, values.program, "Chrome or Chromium, if it is not found by itself.")
     driver: str | Path | None = setting(None, values.program, "chromedriver, if it is not found by itself.")
     remote_url: str | None = setting(None, values.url, "A Selenium Grid to render on.")
@@ -166,6 +171,12 @@ class Secrets:
         return bool(self.auth_token or self.basic_auth or self.cookie)
 
 
+def environment_without_secrets() -> dict[str, str]:
+    """For the programs that we start."""
+    hidden = {f"SITECHART_{each.name.upper()}" for each in fields(Secrets)}
+    return {name: value for name, value in os.environ.items() if name not in hidden}
+
+
 def _origin_source(value: object) -> str | Path:
     is_server = isinstance(value, str) and "://" in value
     return values.origin(value) if is_server else values.path(value)
@@ -210,13 +221,43 @@ class Settings:
             overlay(tables, {"fetch": {"user_agent": agent}})
         fetch_keys = {each.name for each in fields(Fetch)}
         for key, value in overrides.items():
-            overlay(tables, {key: value} if key in TABLES else {"fetch" if key in fetch_keys else "crawl": {key: value}})
+            overlay(
+                tables, {key: value} if key in TABLES else {"fetch" if key in fetch_keys else "crawl": {key: value}}
+            )
         return cls(**build(TABLES, tables, folder), folder=folder)
+
+    def starts(self, given: Sequence[str]) -> Sequence[str]:
+        """The start URLs that a program gave, checked, or else those of the settings."""
+        starts = build_table(Crawl, {"start_urls": given}, "crawl", self.folder).start_urls or self.crawl.start_urls
+        if not starts:
+            raise SettingsError("no start URL; pass one, or set crawl.start_urls")
+        return starts
+
+    def signature(self, start_urls: Sequence[str]) -> str:
+        """Stands for all that decides which URLs a crawl visits. It is resumed only under the same one."""
+        crawl = replace(self.crawl, start_urls=tuple(start_urls), workers=1, max_pages=1, max_time=None)
+        patterns = [[each.pattern for each in group] for group in (crawl.include, crawl.exclude)]  # repr cuts long ones
+        return digest(
+            repr((crawl, patterns, self.fetch.obey_robots, self.sitemap.list_private, self.recipe())).encode()
+        )
+
+    def recipe(self) -> str:
+        """Stands for all that decides what is read from a page. A stored page is reused only under the same one."""
+        crawl, sitemap, browser = self.crawl, self.sitemap, self.browser
+        fingerprinting = crawl.ignore_selectors, crawl.drop_params, __version__
+        reading = (
+            (crawl.follow_nofollow, self.fetch.user_agent, self.origins, self.extract, self.secrets.has_credentials),
+            (sitemap.skip_selectors, sitemap.images, sitemap.videos, sitemap.news, sitemap.documents),
+            (browser.mode, browser.more_selectors, browser.render_urls, browser.max_expansions, browser.settle),
+        )
+        return f"{digest(repr(fingerprinting).encode())[:8]}/{digest(repr(reading).encode())[:8]}"
 
     def __post_init__(self) -> None:
         public = self.sitemap.path.parent.resolve()
         if self.data.dir.resolve() == public:
             raise SettingsError(f"data.dir is private, but {public} is the sitemap's folder; choose another")
+        if self.sitemap.news and any(section.name == "news" for section in self.sitemap.sections):
+            raise SettingsError('sitemap.sections: the name "news" is taken by sitemap.news; choose another')
         if self.fetch.ca_bundle and not self.fetch.ca_bundle.is_file():
             raise SettingsError(f"fetch.ca_bundle: there is no file {self.fetch.ca_bundle}; name a PEM file")
         for seed in self.crawl.seed_sitemaps:

@@ -73,6 +73,12 @@ def folder(url: str) -> str:
     return bare[: bare.rfind("/") + 1]
 
 
+def section(url: str) -> str:
+    """The URL's top folder, or the site's root if it has none."""
+    root, path, _ = split(url)
+    return root + path[: path.find("/", 1) + 1 or 1]
+
+
 def authority(url: str) -> str:
     """The host, with the port if it is not the default."""
     return url.split("/", 3)[2]

@@ -30,8 +30,6 @@ def is_allowed(text: str, allow_private: Iterable[Network] = ()) -> bool:
     return address.is_global and not address.is_multicast and (address.version == 4 or address in _GLOBAL_UNICAST)
 
 
-
-
 def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
     if isinstance(address, IPv4Address):
         return address

@@ -25,7 +25,9 @@ class Origins:
             if isinstance(source, Path):
                 self.sources[origin] = source.resolve()
                 if origin in crawled and not source.is_dir():
-                    raise SettingsError(f'origins."{origin}": there is no folder {source}; a server starts with http://')
+                    raise SettingsError(
+                        f'origins."{origin}": there is no folder {source}; a server starts with http://'
+                    )
 
     def public(self, url: str) -> str:
         """A link that names a stand-in server is read as the public origin."""

@@ -27,7 +27,7 @@ def retry_after(reply: Reply) -> float:
 class Pace:
     def __init__(self, delay: float) -> None:
         self.delay = delay
-        self._lock = threading.Lock()
+        self._lock, self._turnstile = threading.Lock(), threading.Lock()
         self._last_start = self._paused_until = -math.inf
         self._penalty = 0.0
         self._latency = self._usual_latency = 0.0
@@ -59,13 +59,10 @@ class Pace:
 
     def wait(self, stopped: threading.Event) -> None:
         """Return at this request's turn, or when the crawl is stopped."""
-        while True:
-            with self._lock:
-                if (remaining := self._until_turn()) <= 0:
-                    self._last_start = time.monotonic()
-                    return
-            if stopped.wait(remaining):
-                return
+        with self._turnstile:  # held while waiting, so that no request is overtaken for ever
+            while (remaining := self._until_turn()) > 0 and not stopped.wait(remaining):
+                pass
+            self._last_start = time.monotonic()
 
     def learn(self, reply: Reply, is_retry: bool) -> None:
         with self._lock:

@@ -1,0 +1,277 @@
+"""The breadth-first crawl, `Crawler` for programs, and `main()` for the command line.
+
+A URL's journey: frontier -> fetch -> (render) -> parse -> state -> listing -> sitemap and reports.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from types import TracebackType
+from typing import Self
+
+from sitechart.browser.chooser import Chooser
+from sitechart.browser.renderer import Renderer
+from sitechart.cli import parse_arguments, settings_from
+from sitechart.console import Console
+from sitechart.dates import write_date
+from sitechart.dispatch import Workers
+from sitechart.ending import Ending, Options
+from sitechart.errors import SitechartError
+from sitechart.files import locked, make_folder
+from sitechart.frontier import BROWSER, Frontier
+from sitechart.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
+from sitechart.params import rewriter
+from sitechart.reasons import NOT_REQUESTED, Reason
+from sitechart.records import SHELL, Doubt, Lead, Novelty, Outcome, Reply, Request
+from sitechart.reports.explain import explain
+from sitechart.reports.jsonl import records
+from sitechart.scope import Scope
+from sitechart.seeds import Seeds
+from sitechart.settings import Settings
+from sitechart.state import State, open_state, state_path
+from sitechart.stats import PageRecord, Result, Stats
+from sitechart.trail import Trail
+from sitechart.visitor import Visitor
+
+__all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
+
+
+class _Run:
+    """One crawl. Its thread alone owns the frontier, the database and the counters; workers only visit."""
+
+    def __init__(self, crawler: Crawler, starts: Sequence[str], options: Options, stack: ExitStack) -> None:
+        # These load requests and lxml, which --help and a bad config should not wait for.
+        from fetcher import Fetcher
+        from parser import Parser
+        from sitemap import read_sitemap, write_sitemaps
+
+        self._settings = settings = crawler.settings
+        self._options, self._began = options, time.monotonic()
+        hooks = crawler.hooks
+        self._fetcher = fetcher = stack.enter_context(closing(Fetcher(settings, starts, hooks.downloader)))
+        rewrite = rewriter(settings, fetcher.public, hooks.url_policy)
+        starts = list(dict.fromkeys(map(rewriter(settings, fetcher.public), starts)))
+        self.stats = Stats(starts, write_date(int(time.time())), sitemap=str(settings.sitemap.path))
+        scope = Scope(settings, starts)
+
+        self.state = state = stack.enter_context(_opened(settings, starts[0], options))
+        self.stats.resumed = state.begin(settings.signature(starts), options.fresh)
+        self._frontier = Frontier(state, scope, settings.crawl.max_queue, hooks.scheduler)
+        self._trail = Trail(state, self._frontier, scope, self.stats.resumed)
+        self._chooser = Chooser(settings.browser, state)
+        stack.callback(self._chooser.spool.close)
+        if on_page := crawler.on_page:
+            self._frontier.on_saved = lambda ids: [on_page(record) for record in records(state, ids)]
+
+        parse = Parser(settings, rewrite, hooks.processor).parse
+        self._renderer = stack.enter_context(closing(Renderer(settings, scope, fetcher, parse, rewrite)))
+        # What a hook would do with a page cannot be remembered, so with one each page is read anew.
+        revalidates = not (options.fresh or hooks.processor or hooks.url_policy)
+        visitor = Visitor(settings, fetcher.fetch, parse, rewrite, self._renderer, settings.recipe(), revalidates)
+        self._workers = stack.enter_context(closing(Workers(settings, visitor, fetcher.room)))
+        self._ending = Ending(
+            settings,
+            options,
+            state,
+            self.stats,
+            scope,
+            rewrite,
+            fetcher.fetch,
+            read_sitemap,
+            write_sitemaps,
+            self._began,
+        )
+        self._seeds = Seeds(settings, state, self._frontier, fetcher.fetch_following, read_sitemap, rewrite)
+        self._requests = state.requests_made()
+
+    def run(self, stopped: threading.Event, progress: Callable[[int, int], None]) -> None:
+        frontier, workers = self._frontier, self._workers
+        deadline = self._began + (self._settings.crawl.max_time or float("inf"))
+        for url in self.stats.start_urls:
+            frontier.offer(Lead(url))
+        frontier.save()
+        while not stopped.is_set() and time.monotonic() < deadline:
+            self._dispatch()
+            if not workers.in_flight and not self._find_more_work():
+                break
+            for outcome in workers.outcomes():
+                self._record(outcome)
+            frontier.save_if_due(workers.are_idle)
+            progress(self._requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
+        frontier.save()
+        self._conclude(stopped.is_set(), is_late=time.monotonic() >= deadline)
+
+    def _dispatch(self) -> None:
+        while lane := self._workers.open_lane(self._lanes()):
+            lead, task = self._frontier.take(lane)
+            if lane == BROWSER:
+                self._workers.submit(lane, replace(task, reply=self._chooser.spool.pop(task.url)))
+            elif self._trail.traps.cuts(lead):
+                self._frontier.refuse(lead.url, Reason.TRAP)
+            else:
+                self._requests += not lead.doubts & Doubt.CANARY
+                self._workers.submit(lane, task)
+
+    def _lanes(self) -> list[str]:
+        may_request = self._requests < self._settings.crawl.max_pages
+        return [lane for lane in self._frontier.waiting if may_request or lane == BROWSER]
+
+    def _record(self, outcome: Outcome) -> None:
+        visit = outcome.visit
+        lead, novelty = self._frontier.standing(visit.url)
+        render_why = self._chooser.why_render(lead, outcome)
+        # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
+        is_readable = render_why != SHELL and not (render_why and lead.doubts & Doubt.PROBE)
+        if is_readable:
+            novelty = (
+                max(novelty, self._trail.novelty(lead, visit))
+                if outcome.task.render_why
+                else self._trail.novelty(lead, visit)
+            )
+            self._trail.follow(lead, visit, novelty)
+        self._frontier.finish(visit, novelty if is_readable else Novelty.DUD, render_why)
+        self._trail.retry_after_bounce(lead, visit)
+        self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & Doubt.CANARY
+        self.stats.rendered += bool(outcome.task.render_why and visit.rendering)
+
+    def _find_more_work(self) -> bool:
+        """With nothing under way: links not yet saved, then seed sitemaps, then pages that need Chrome after all."""
+        self._frontier.save()
+        while not self._frontier.waiting and self._seeds.offer_some():
+            self._frontier.save()
+        if not self._lanes() and not self._renderer.missing:
+            for wanted, why in self._chooser.catch_up():
+                self._frontier.requeue(wanted, why)
+        return bool(self._lanes())
+
+    def _conclude(self, is_stopped: bool, is_late: bool) -> None:
+        stats, (unvisited, passed_over) = self.stats, self._frontier.unvisited()
+        self._workers.close()
+        self._renderer.close()
+        is_paused = is_stopped or is_late
+        stats.complete = not (is_paused or unvisited or passed_over)
+        if is_stopped:
+            stats.outcome = "stopped"
+        elif is_late:
+            stats.warnings.append(
+                f"crawl.max_time was reached with {unvisited:,} URLs to go; the next run goes on from here"
+            )
+        elif unvisited:
+            stats.warnings.append(
+                f"crawl.max_pages was reached with {unvisited:,} URLs to go; the sitemap may be incomplete"
+            )
+        stats.warnings += self._seeds.problems
+        if self._renderer.missing:
+            stats.warnings.append(f"Pages with scripts were not checked for further links: {self._renderer.missing}")
+        self.state.set("robots", self._fetcher.robots.texts())
+        self._ending.conclude(is_paused)
+
+
+@contextmanager
+def _opened(settings: Settings, start_url: str, options: Options) -> Iterator[State]:
+    with ExitStack() as stack:
+        if options.writes:
+            make_folder(settings.data.dir, 0o700, "data.dir")
+            stack.enter_context(locked(settings.data.dir))
+            make_folder(settings.sitemap.path.parent, 0o755, "sitemap.path")
+        path = state_path(settings.data.dir, start_url) if options.remembers else None
+        yield stack.enter_context(open_state(path, scratch=not options.writes))
+
+
+class Crawler:
+    """Crawls one site at a time. Several crawlers can run side by side."""
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        on_page: Callable[[PageRecord], object] | None = None,
+        on_complete: Callable[[Result], object] | None = None,
+        downloader: Downloader | None = None,
+        processor: PageProcessor | None = None,
+        scheduler: Scheduler | None = None,
+        url_policy: UrlPolicy | None = None,
+    ) -> None:
+        self.settings = settings or Settings.from_env()
+        self.on_page, self.on_complete = on_page, on_complete
+        self.hooks = Hooks(downloader, processor, scheduler, url_policy)
+        self._stops: set[threading.Event] = set()
+        self._background = ThreadPoolExecutor(1, "crawl")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.stop()
+        self._background.shutdown()
+
+    def crawl(self, *start_urls: str, publish: bool = False) -> Result:
+        """Crawl, and return the pages. Only with `publish` is anything written or remembered."""
+        return self._crawl(start_urls, publish, self._new_stop())
+
+    def start(self, *start_urls: str, publish: bool = False) -> Future[Result]:
+        """As `crawl`, in the background."""
+        return self._background.submit(self._crawl, start_urls, publish, self._new_stop())
+
+    def stop(self) -> None:
+        """End the crawl soon, with the pages that it has so far. Nothing is published."""
+        for stop in self._stops.copy():
+            stop.set()
+
+    def _new_stop(self) -> threading.Event:
+        self._stops.add(stop := threading.Event())
+        return stop
+
+    def _crawl(self, start_urls: Sequence[str], publish: bool, stop: threading.Event) -> Result:
+        with ExitStack() as stack:
+            stack.callback(self._stops.discard, stop)
+            run = _Run(self, self.settings.starts(start_urls), Options(remembers=publish), stack)
+            run.run(stop, lambda done, waiting: None)
+            result = Result(list(records(run.state)), run.stats)
+        if self.on_complete:
+            self.on_complete(result)
+        return result
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parse_arguments(argv)
+    console = Console(arguments.verbose, arguments.quiet)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        settings = settings_from(arguments)
+        if arguments.explain:
+            for line in explain(settings, arguments.explain):
+                console.say(line)
+            return 0
+        crawler = Crawler(settings, on_page=console.page if arguments.verbose else None)
+        options = Options(
+            dry_run=arguments.dry_run, force=arguments.force, fresh=arguments.fresh, jsonl=arguments.jsonl
+        )
+        with ExitStack() as stack:
+            run = _Run(crawler, settings.crawl.start_urls, options, stack)
+            try:
+                run.run(threading.Event(), console.progress)
+            finally:
+                console.summary(run.stats)
+    except SitechartError as error:
+        console.error(error)
+        return error.exit_code
+    except OSError as error:
+        console.error(f"{error.strerror or error}: {error.filename or 'check the disk and its permissions'}")
+        return 1
+    except KeyboardInterrupt:
+        console.error("interrupted; the sitemap is whole, and the next run goes on from here")
+        os._exit(1)  # a worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,64 @@
+// Learns where cards lead that navigate by a click handler. It runs last, when the crawler refuses every
+// request for data, and when navigating only records the address. Buttons and forms are never touched.
+
+const BARREN_CARDS = 3; // of one kind
+const MAX_CARDS = 5000;
+const CONTROLS = "a[href], button, input, select, textarea, label, summary, form, [role=button], [role=tab], [role=switch]";
+
+let cards = null;
+let lastCard = null;
+const barrenKinds = new Map();
+
+const record = (url) => void (url && URL.canParse(url, location.href) && foundRoutes.add(new URL(url, location.href).href));
+window.open = (url) => record(url) ?? null;
+
+function isCard(element) {
+  const reactProps = Object.keys(element).find((key) => key.startsWith("__reactProps"));
+  const hasHandler = element.onclick || clickable.has(element) || element[reactProps]?.onClick;
+  if (!hasHandler && !element.matches("[role=link], [data-href], [class*=card], [style*=pointer]")) return false;
+  // A handler on a whole list is tried on its rows, below.
+  return !element.closest(CONTROLS) && !/\b(btn|button)\b/.test(element.className) && isVisible(element);
+}
+
+function findCards() {
+  const found = everywhere("div, li, tr, article, section, span, ul, tbody, a:not([href]), [role=link]").filter(isCard);
+  const rows = found.flatMap((each) => (each.matches("ul, tbody, :has(> :nth-child(2))") ? [...each.children] : []));
+  const isPlain = (each) => each.click && !each.closest(CONTROLS) && !each.querySelector("a[href]");
+  const isSaid = (each) => /["'][/]/.test(each.getAttribute("onclick") ?? "") || each.hasAttribute("data-href");
+  return [...new Set([...found, ...rows])].filter((each) => isPlain(each) && !isSaid(each)).slice(0, MAX_CARDS);
+}
+
+function seal() {
+  for (const name of ["pushState", "replaceState"]) history[name] = (_state, _title, url) => record(url);
+  window.navigation?.addEventListener("navigate", (event) => {
+    record(event.destination.url);
+    event.preventDefault();
+  });
+  window.fetch = () => new Promise(() => {});
+  XMLHttpRequest.prototype.send = navigator.sendBeacon = () => {};
+}
+
+// Returns true if the last click may lead somewhere yet, once a script for its route has loaded.
+api.clickCards = async () => {
+  if (!cards) {
+    cards = findCards().reverse();
+    if (cards.length) seal();
+  }
+  for (;;) {
+    if (lastCard) {
+      const { kind, known } = lastCard;
+      barrenKinds.set(kind, foundRoutes.size > known ? 0 : (barrenKinds.get(kind) ?? 0) + 1);
+      lastCard = null;
+    }
+    const card = cards.pop();
+    if (!card) return false;
+    const kind = `${card.tagName} ${card.className}`;
+    if (barrenKinds.get(kind) >= BARREN_CARDS) continue;
+    lastCard = { kind, known: foundRoutes.size };
+    card.click();
+    await pause(0);
+    if (foundRoutes.size === lastCard.known && !barrenKinds.has(kind) && barrenKinds.size < 5) return true;
+  }
+};
+
+api.routes = () => [...foundRoutes];

@@ -1,0 +1,131 @@
+"""Which pages are worth rendering: those that show a need, a sample of each layout, and layouts whose sample gained."""
+
+import pickle
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from sitechart.records import LAYOUT, SAMPLE, Doubt, Lead, Outcome, Reply, Visit
+from sitechart.settings import Browser
+from sitechart.state import State
+
+SAMPLES_PER_LAYOUT = 2
+_FREE_SAMPLES, _PAGES_PER_FURTHER_SAMPLE = 100, 50  # for a site where every page has a layout of its own
+_SPOOL_BYTES = 500_000_000  # past it, a page that is rendered after all is downloaded again
+
+
+class Spool:
+    """Documents that Chrome may yet want, on disk, in a file that SQLite deletes even after a kill."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript("PRAGMA journal_mode = OFF; CREATE TABLE replies (url TEXT PRIMARY KEY, reply BLOB)")
+        self._size = 0
+
+    def close(self) -> None:
+        self._db.close()
+
+    def put(self, reply: Reply) -> None:
+        if self._size < _SPOOL_BYTES:
+            self._size += len(reply.body)
+            self._db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", (reply.url, pickle.dumps(reply)))
+
+    def pop(self, url: str) -> Reply | None:
+        if not (row := self._db.execute("SELECT reply FROM replies WHERE url = ?", (url,)).fetchone()):
+            return None
+        self._db.execute("DELETE FROM replies WHERE url = ?", (url,))
+        reply: Reply = pickle.loads(row[0])  # noqa: S301 - our own, from a file that has no name
+        self._size -= len(reply.body)
+        return reply
+
+
+class Chooser:
+    def __init__(self, settings: Browser, state: State) -> None:
+        self._settings, self._state = settings, state
+        self.spool = Spool()
+        self._pages = 0
+        # Earlier nights' samples stay the samples, so that an unchanged site needs no browser.
+        self._samples: dict[str, set[str]] = defaultdict(set)
+        self._gains: dict[str, dict[str, set[str]]] = defaultdict(dict)  # by layout and sample: the links gained
+        self._seen_layouts: dict[str, str] = {}  # each with a page that has it
+        self._rendered_layouts: set[str] = set()
+        self._caught_up: set[str] = set()
+        for url, layout in state.db.execute("SELECT url, layout FROM samples").fetchall():
+            self._samples[layout].add(url)
+            if visit := state.visit(url):
+                self._learn(visit)
+
+    def why_render(self, lead: Lead, outcome: Outcome) -> str:
+        """The reason to render a page that has just been visited, or nothing."""
+        task, visit, reply = outcome
+        if visit.rendering or task.render_why:
+            self._learn(visit)
+            return ""
+        if self._settings.mode == "never" or not visit.page or not visit.page.content or visit.reason:
+            return ""
+        why = "" if visit.page.refresh else self._reason(lead, outcome)
+        if reply and (why or (visit.page.layout and self._may_be_rendered(visit.page.layout))):
+            self.spool.put(reply)
+        return why
+
+    def _reason(self, lead: Lead, outcome: Outcome) -> str:
+        page, before = outcome.visit.page, outcome.task.before
+        if self._settings.mode == "always":
+            return 'browser.mode is "always"'
+        if any(pattern.search(lead.url) for pattern in self._settings.render_urls):
+            return "browser.render_urls"
+        if not page or not page.layout:
+            return ""
+        if page.need:
+            return page.need
+        if page.layout in self._rendered_layouts:
+            return LAYOUT
+        self._pages += 1
+        if not lead.doubts & Doubt.CANARY and self._takes_sample(lead.url, page.layout):
+            return SAMPLE
+        return LAYOUT if before and before.rendering and before.rendering.gained_links else ""
+
+    def _takes_sample(self, url: str, layout: str) -> bool:
+        samples = self._samples.get(layout, ())
+        allowance = (_FREE_SAMPLES + self._pages // _PAGES_PER_FURTHER_SAMPLE) // SAMPLES_PER_LAYOUT
+        if not samples and len(self._samples) >= allowance:
+            return False
+        self._seen_layouts.setdefault(layout, url)
+        if url not in samples and len(samples) < SAMPLES_PER_LAYOUT:
+            self._add_sample(url, layout)
+        return url in self._samples[layout]
+
+    def _add_sample(self, url: str, layout: str) -> None:
+        self._samples[layout].add(url)
+        self._state.insert("samples", [(url, layout)])
+
+    def _may_be_rendered(self, layout: str) -> bool:
+        gains = self._gains.get(layout, {})
+        return layout in self._samples and (len(gains) < SAMPLES_PER_LAYOUT or any(gains.values()))
+
+    def _learn(self, visit: Visit) -> None:
+        if visit.page and visit.rendering and visit.url in self._samples.get(visit.page.layout, ()):
+            self._gains[visit.page.layout][visit.url] = set(visit.rendering.gained_links)
+            if visit.rendering.gained_content:
+                self._rendered_layouts.add(visit.page.layout)
+
+    def catch_up(self) -> Iterator[tuple[list[str], str]]:
+        """Once the queue is empty: the pages that prove to need rendering after all, and why."""
+        for layout in [each for each in self._seen_layouts if each not in self._gains]:  # its samples have gone
+            self._add_sample(url := self._seen_layouts.pop(layout), layout)
+            self._gains[layout] = {}
+            yield [url], SAMPLE
+        # A link that every sample gains is a menu or a banner. One that the site also links to is a widget's.
+        finders = Counter(link for gains in self._gains.values() for links in gains.values() for link in links)
+        for layout, gains in self._gains.items():
+            own = (link for links in gains.values() for link in links if finders[link] == 1)
+            if layout not in self._rendered_layouts and any(map(self._only_chrome_found, own)):
+                self._rendered_layouts.add(layout)
+        for layout in self._rendered_layouts - self._caught_up:
+            self._caught_up.add(layout)
+            query = "SELECT url FROM visits WHERE layout = ? AND rendering = '' AND reason = '' AND refresh = ''"
+            yield [url for (url,) in self._state.db.execute(query, (layout,))], LAYOUT
+
+    def _only_chrome_found(self, url: str) -> bool:
+        query = "SELECT doubts FROM urls JOIN visits USING (id) WHERE urls.url = ? AND (links IS NOT NULL OR redirect != '')"
+        return bool((self._state.value(query, url) or 0) & Doubt.SCRIPTED)

@@ -1,0 +1,158 @@
+"""Rendering a page, and telling what that added to the page as served."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from html import escape
+from typing import TYPE_CHECKING
+
+from sitechart import urls
+from sitechart.browser.sources import Gateway, Sources
+from sitechart.errors import BrowserMissing, SitechartError
+from sitechart.reasons import Reason
+from sitechart.records import LAYOUT, SAMPLE, SHELL, Doubt, Page, Parse, Rendering, Reply, Task
+from sitechart.scope import Scope
+from sitechart.settings import Settings
+from sitechart.text import digest, one_line
+
+if TYPE_CHECKING:
+    from sitechart.browser.tab import Capture, Tab
+
+_REQUESTS_AT_ONCE = 6  # as in a browser
+_MAX_SOURCES = 1000
+_MIN_TEXT_GAIN = 40
+
+
+class Renderer:
+    """Thread-safe: each thread that renders gets a Chrome of its own, when it first needs one."""
+
+    def __init__(
+        self, settings: Settings, scope: Scope, fetcher: Gateway, parse: Parse, rewrite: Callable[[str], str]
+    ) -> None:
+        self._settings, self._scope, self._parse, self._rewrite = settings, scope, parse, rewrite
+        self._fetcher = fetcher
+        self._sources = Sources(fetcher.fetch)
+        self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
+        self._tabs: dict[int, Tab] = {}
+        self._is_closed = False
+        self.missing: BrowserMissing | None = None
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        for tab in list(self._tabs.values()):
+            tab.close()
+
+    def is_current(self, rendering: Rendering) -> bool:
+        """Whether all that a rendering depended on is as it was."""
+        sources = rendering.sources.items()
+        return rendering.repeatable and all(self._sources.is_unchanged(url, source) for url, source in sources)
+
+    def needs_credentials(self, rendering: Rendering) -> bool:
+        answered = [
+            url for url, source in rendering.sources.items() if source[0].startswith("2") and url in self._scope
+        ]
+        return any(not self._sources.is_public(url) for url in answered)
+
+    def render(self, task: Task, reply: Reply, served: Page) -> tuple[Page, Rendering | None]:
+        try:
+            capture = self._capture(reply)
+        except BrowserMissing as error:
+            self.missing = error
+            if task.render_why == SAMPLE or task.doubts & Doubt.GUESS:  # no proof that anything is lost
+                return served, None
+            raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
+        shown = self._read(capture, reply, served)
+        known = {*served.links, *served.guesses, task.url}
+        gained = [url for url in [*shown.links, *shown.guesses] if url not in known and url in self._scope]
+        trouble = self._trouble(capture, task.before.rendering if task.before else None)
+        gained_content = _gained_content(served, shown)
+        # A sample that gained nothing must look like its siblings, which are not rendered.
+        uses_shown = gained_content or task.render_why not in (SAMPLE, LAYOUT)
+        traffic = capture.traffic
+        rendering = Rendering(
+            why=task.render_why,
+            gained_links=gained,
+            gained_content=gained_content,
+            expanded=capture.expanded,
+            capped=capture.capped,
+            trouble=trouble,
+            blocked=[url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS],
+            repeatable=not (trouble or traffic.has_posted or len(traffic.sources) > _MAX_SOURCES),
+            document=digest(reply.body),
+            sources=dict(list(traffic.sources.items())[:_MAX_SOURCES]),
+            static_fingerprint=served.fingerprint if uses_shown else "",
+        )
+        page = replace(
+            shown if uses_shown else replace(served, content=shown.content if gained else served.content),
+            links=list(dict.fromkeys([*served.links, *shown.links])),
+            guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
+            hash_routes=served.hash_routes or shown.hash_routes,
+            layout=served.layout,
+            closed=served.closed,
+            # What failed to render is still a shell, and must not be taken for a copy of another.
+            need=SHELL if served.need == SHELL and (trouble or rendering.blocked or shown.need == SHELL) else "",
+        )
+        return page, rendering
+
+    def _capture(self, reply: Reply) -> "Capture":
+        # Selenium is slow to load, and many crawls never need it.
+        from sitechart.browser.tab import Tab
+        from sitechart.browser.traffic import Network
+
+        if self.missing:
+            raise self.missing
+        thread = threading.get_ident()
+        if thread not in self._tabs:
+            self._tabs[thread] = Tab(self._settings, Network(self._sources, self._pool, self._fetcher))
+        try:
+            return self._tabs[thread].capture(reply)
+        finally:
+            if self._is_closed:  # while it was starting
+                self._tabs[thread].close()
+
+    def _read(self, capture: "Capture", reply: Reply, served: Page) -> Page:
+        """The rendered page through the same parser, with the links that came and went as a menu at its end."""
+        menu = "".join(f'<a href="{escape(href)}" rel="{escape(rel)}"></a>' for href, rel in capture.links)
+        headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
+        body = f"{capture.html}<nav>{menu}</nav>".encode(errors="replace")
+        shown = self._parse(replace(reply, headers=headers, body=body))
+        if not capture.html:
+            return replace(served, links=shown.links)
+        routes = [url for route in [*capture.routes] if (url := self._known_as(route)) and url != reply.url]
+        redirect = self._known_as(capture.redirect) if capture.redirect else ""
+        return replace(
+            shown,
+            guesses=[*shown.guesses, *routes],
+            refresh=redirect if redirect not in ("", reply.url) else shown.refresh,
+        )
+
+    def _known_as(self, address: str) -> str:
+        return self._rewrite(url) if (url := urls.resolve(address)) else ""
+
+    def _trouble(self, capture: "Capture", earlier: Rendering | None) -> str:
+        """Why this is a failed render, and not a page that has become empty."""
+        if capture.error:
+            return one_line(capture.error, 200)
+        for url, reply in capture.traffic.failures.copy().items():
+            known = earlier.sources.get(url) if earlier else None
+            used_to_work = known and known[0].startswith(("2", "3"))
+            if reply.failure is not Reason.ROBOTS and (
+                used_to_work or (not known and reply.is_trouble and url in self._scope)
+            ):
+                return f"{url}: {reply.summary}"
+        if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
+            return 'its "view more" control gave nothing'
+        return ""
+
+
+def _gained_content(served: Page, shown: Page) -> bool:
+    """Its main text, or what decides its listing. A cookie banner or a widget adds too little to count."""
+    has_text = shown.text_size - served.text_size > max(served.text_size / 2, _MIN_TEXT_GAIN)
+    has_fields = any(values and not served.fields.get(name) for name, values in shown.fields.items())
+    return has_text or has_fields or _listing_facts(served) != _listing_facts(shown)
+
+
+def _listing_facts(page: Page) -> tuple[object, ...]:
+    return page.title, bool(page.noindex), page.canonical, page.refresh, page.skipped_by, page.expires

@@ -1,0 +1,135 @@
+// Runs before the page's own scripts. Tells when the page is at rest, and collects links as they appear.
+
+const api = {};
+Object.defineProperty(window, "__sitechart", { value: api });
+
+const realTimeout = setTimeout.bind(window);
+const realFrame = requestAnimationFrame.bind(window);
+const pause = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
+const nextFrame = () => Promise.race([new Promise(realFrame), pause(100)]);
+
+function wrap(owner, name, around) {
+  const original = owner[name];
+  owner[name] = function (...args) {
+    return around.call(this, original.bind(this), ...args);
+  };
+}
+
+// Each page starts as a first visit, and nothing waits for a person.
+try {
+  localStorage.clear();
+  sessionStorage.clear();
+} catch {}
+Object.assign(window, { alert() {}, print() {}, confirm: () => false, prompt: () => null });
+delete Navigator.prototype.serviceWorker;
+HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
+addEventListener("submit", (event) => event.preventDefault(), true);
+
+// Requests.
+let pending = 0;
+const track = (promise) => {
+  pending++;
+  const done = () => pending--;
+  promise.then(done, done);
+  return promise;
+};
+wrap(window, "fetch", (original, ...args) => track(original(...args)));
+for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, (original) => track(original()));
+wrap(XMLHttpRequest.prototype, "send", function (original, ...args) {
+  const ended = new Promise((resolve) => this.addEventListener("loadend", resolve, { once: true }));
+  original(...args);
+  if (this.readyState !== XMLHttpRequest.DONE) track(ended);
+});
+
+// Timers. One that was set by a chain of others is a clock or a poll, and is not waited for.
+const MAX_CHAIN = 3;
+const timers = new Map();
+const intervals = new Set();
+let chain = 0;
+wrap(window, "setTimeout", (original, callback, delay, ...args) => {
+  if (typeof callback !== "function") return original(callback, delay, ...args);
+  const link = chain + 1;
+  const id = original(() => {
+    timers.delete(id);
+    chain = link;
+    try {
+      callback.apply(window, args);
+    } finally {
+      chain = 0;
+    }
+  }, delay);
+  if (link <= MAX_CHAIN) timers.set(id, (Number(delay) || 0) / 1000);
+  return id;
+});
+wrap(window, "setInterval", (original, ...args) => {
+  const id = original(...args);
+  intervals.add(id);
+  return id;
+});
+for (const name of ["clearTimeout", "clearInterval"]) {
+  wrap(window, name, (original, id) => {
+    timers.delete(id);
+    intervals.delete(id);
+    original(id);
+  });
+}
+
+// Links. A virtual list removes its rows again, so they are taken as they come.
+const roots = [document];
+const seenLinks = new Set();
+let newLinks = [];
+let changes = 0;
+let removedLinks = 0;
+
+function harvest(node) {
+  if (!node.querySelectorAll) return;
+  for (const link of [node, ...node.querySelectorAll("a[href], area[href]")]) {
+    if (typeof link.href !== "string" || !link.matches("a[href], area[href]") || seenLinks.has(link.href)) continue;
+    seenLinks.add(link.href);
+    newLinks.push([link.href, link.rel]);
+  }
+}
+
+const observer = new MutationObserver((records) => {
+  changes++;
+  if (document.readyState === "loading") return; // the whole document is read once it is there
+  for (const record of records) {
+    if (record.type === "attributes") {
+      harvest(record.target);
+      removedLinks++;
+    }
+    record.addedNodes.forEach(harvest);
+    for (const node of record.removedNodes) if (node.matches?.("a[href], :has(a[href])")) removedLinks++;
+  }
+});
+const observe = (root) => observer.observe(root, { childList: true, subtree: true, attributeFilter: ["href"] });
+observe(document);
+document.addEventListener("readystatechange", () => roots.forEach(harvest));
+wrap(Element.prototype, "attachShadow", (original, options) => {
+  const root = original(options);
+  roots.push(root);
+  observe(root);
+  return root;
+});
+
+const everywhere = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+const isBlank = () => !seenLinks.size && !/\S/.test((document.body?.innerText ?? "").replace(/loading\W*/i, ""));
+
+// Waits two frames, the time that observers and frameworks take to react, and reports.
+api.watch = async (settle, patience) => {
+  await pause(0);
+  const before = changes;
+  await nextFrame();
+  await nextFrame();
+  const links = newLinks;
+  newLinks = [];
+  const blank = patience > 0 && isBlank();
+  const longest = blank ? Math.max(settle, patience) : settle;
+  return {
+    links,
+    blank,
+    address: location.href,
+    quiet: document.readyState === "complete" && !pending && changes === before,
+    timers: [...timers.values()].some((delay) => delay <= longest) || (blank && intervals.size > 0),
+  };
+};

@@ -1,0 +1,72 @@
+"""The scripts, styles and data that rendered pages depend on. Scripts and styles are fetched once a run."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Protocol
+
+from sitechart.net.throttle import Pace
+from sitechart.net.validators import conditions, validators
+from sitechart.records import Fetch, Reply, Request
+from sitechart.text import digest
+
+_CACHED_BYTES = 40_000_000
+_CHECKED_SOURCES = 5000
+
+
+class Gateway(Protocol):
+    """The fetcher, as the browser sees it."""
+
+    def fetch(self, request: Request) -> Reply: ...
+
+    def public(self, url: str) -> str: ...
+
+    def pace(self, url: str) -> Pace: ...
+
+
+def signature(reply: Reply) -> str:
+    """Equal for equal answers. It starts with the status."""
+    content = digest(reply.body, reply.headers.get("location", "").encode()) if reply.status < 400 else ""
+    return reply.failure or f"{reply.status} {content}"
+
+
+def describe_source(reply: Reply) -> list[str]:
+    return [signature(reply), *validators(reply)]
+
+
+class Sources:
+    def __init__(self, fetch: Fetch) -> None:
+        self.fetch = fetch
+        self._assets: dict[str, Reply] = {}
+        self._size = 0
+        self._lock = threading.Lock()
+        self._lock_for = lru_cache(maxsize=_CHECKED_SOURCES)(lambda url: threading.Lock())
+        self._check_once = lru_cache(maxsize=_CHECKED_SOURCES)(self._check)
+        self.is_public = lru_cache(maxsize=_CHECKED_SOURCES)(self._is_public)
+
+    def asset(self, request: Request) -> Reply:
+        with self._lock_for(request.url):
+            return self._assets.get(request.url) or self._keep(self.fetch(request))
+
+    def is_unchanged(self, url: str, source: Sequence[str]) -> bool:
+        with self._lock_for(url):
+            return self._check_once(url, *source)
+
+    def _is_public(self, url: str) -> bool:
+        return 200 <= self.fetch(Request(url, {"accept": "*/*"}, anonymous=True)).status < 300
+
+    def _check(self, url: str, known: str, etag: str, last_modified: str) -> bool:
+        request = Request(url, {"accept": "*/*", **conditions(etag, last_modified)})
+        reply = self._assets.get(url) or self.fetch(request)
+        if reply.status == 304:
+            return True
+        return signature(self._keep(reply)) == known
+
+    def _keep(self, reply: Reply) -> Reply:
+        with self._lock:
+            if not reply.is_trouble and reply.url not in self._assets:
+                self._assets[reply.url] = reply
+                self._size += len(reply.body) + 2000
+                while self._size > _CACHED_BYTES:
+                    self._size -= len(self._assets.pop(next(iter(self._assets))).body) + 2000
+        return reply

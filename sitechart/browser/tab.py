@@ -1,0 +1,185 @@
+"""One Chrome with one tab: load a page, let it settle, expand it, and take what it shows."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sitechart import urls
+from sitechart.browser import controls
+from sitechart.browser.chrome import START_TIMEOUT, Chrome
+from sitechart.browser.devtools import BrowserError, DevTools, Message
+from sitechart.browser.traffic import Network, Traffic
+from sitechart.records import Reply
+from sitechart.settings import Settings
+
+_SCRIPTS = ("settle.js", "expand.js", "cards.js")
+_PAGES_PER_BROWSER = 500
+_MAX_HEAP = 150_000_000  # a page that leaves more behind is followed by a new browser
+_BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
+
+
+@dataclass
+class Capture:
+    """What was seen of a page, up to the end or up to `error`."""
+
+    traffic: Traffic
+    html: str = ""
+    links: list[tuple[str, str]] = field(default_factory=list)  # href and rel, as they appeared
+    routes: list[str] = field(default_factory=list)  # where clicks would have led
+    redirect: str = ""
+    clicked_more: bool = False
+    expanded: bool = False
+    capped: bool = False
+    error: str = ""
+
+
+class Tab:
+    """Used by one thread at a time, but for `close`."""
+
+    def __init__(self, settings: Settings, network: Network) -> None:
+        self._settings, self._network = settings.browser, network
+        self._user_agent = settings.fetch.user_agent
+        self._max_bytes = settings.fetch.max_bytes
+        self._chrome = Chrome(settings.browser)
+        self._devtools: DevTools | None = None
+        self._traffic: Traffic | None = None
+        self._frame = self._session = ""
+        self._pages = 0
+
+    def close(self) -> None:
+        if self._devtools:
+            self._devtools.close()
+        self._chrome.close()
+
+    def capture(self, document: Reply) -> Capture:
+        """Whatever goes wrong costs this page at most, since the next one gets a new browser."""
+        devtools = self._healthy() or self._start()
+        self._traffic = traffic = Traffic(document, self._frame, devtools, self._network)
+        capture = Capture(traffic)
+        self._pages += 1
+        try:
+            self._explore(document.url, capture)
+        except BrowserError as error:
+            capture.error = str(error)
+            self._pages = _PAGES_PER_BROWSER
+            self.close()
+        traffic.is_over = True
+        return capture
+
+    def _healthy(self) -> DevTools | None:
+        if not self._devtools or self._pages >= _PAGES_PER_BROWSER:
+            return None
+        try:
+            heap = self._devtools.call("Runtime.getHeapUsage", {}, 2, self._session)
+        except BrowserError:
+            return None
+        return self._devtools if heap["usedSize"] + heap.get("embedderHeapUsedSize", 0) < _MAX_HEAP else None
+
+    def _start(self) -> DevTools:
+        self.close()
+        self._chrome.start()
+        self._pages, self._traffic = 0, None
+        devtools = self._devtools = DevTools(self._chrome.devtools_url, self._on_event)
+        devtools.call("Fetch.enable", {"patterns": [{"urlPattern": "*"}]}, START_TIMEOUT)
+        devtools.send("Browser.setDownloadBehavior", {"behavior": "deny"})
+        targets = devtools.call("Target.getTargets", {}, START_TIMEOUT)["targetInfos"]
+        self._frame = next(target["targetId"] for target in targets if target["type"] == "page")
+        attach = {"targetId": self._frame, "flatten": True}
+        self._session = devtools.call("Target.attachToTarget", attach, START_TIMEOUT)["sessionId"]
+        commands: dict[str, Message] = {
+            "Page.enable": {},
+            "Emulation.setUserAgentOverride": {"userAgent": f"Mozilla/5.0 (compatible; {self._user_agent})"},
+            "Emulation.setFocusEmulationEnabled": {"enabled": True},
+            "Page.addScriptToEvaluateOnNewDocument": {"source": self._script()},
+        }
+        for method, params in commands.items():
+            devtools.call(method, params, START_TIMEOUT, self._session)
+        return devtools
+
+    def _script(self) -> str:
+        config = {
+            "more": controls.MORE,
+            "next": controls.NEXT,
+            "moreNames": controls.MORE_NAMES,
+            "decoration": controls.DECORATION,
+            "selectors": self._settings.more_selectors,
+        }
+        code = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
+        return f"if (window === top) ((config) => {{ 'use strict';\n{code}\n}})({json.dumps(config)});"
+
+    def _on_event(self, method: str, event: Message) -> None:
+        if not (devtools := self._devtools):
+            return
+        if method == "Fetch.requestPaused":
+            self._traffic.on_request(event) if self._traffic else Traffic.refuse(event, devtools)
+        elif method == "Page.javascriptDialogOpening":
+            accept = event["type"] == "beforeunload"
+            devtools.send("Page.handleJavaScriptDialog", {"accept": accept}, self._session)
+        elif method == "Inspector.targetCrashed":
+            devtools.abandon("the tab crashed")
+
+    def _call(self, method: str, params: Message) -> Message:
+        if not self._devtools:
+            raise BrowserError("Chrome has gone")
+        return self._devtools.call(method, params, self._settings.timeout, self._session)
+
+    def _run(self, function: str, *arguments: object) -> Any:
+        """Call a function of the injected scripts."""
+        expression = f"__sitechart.{function}(...{json.dumps(arguments)})"
+        answer = self._call("Runtime.evaluate", {"expression": expression, "awaitPromise": True, "returnByValue": True})
+        if "exceptionDetails" in answer:
+            raise BrowserError(answer["result"].get("description", "a script failed").partition("\n")[0])
+        return answer["result"].get("value")
+
+    def _explore(self, url: str, capture: Capture) -> None:
+        traffic = capture.traffic
+        if problem := self._call("Page.navigate", {"url": url}).get("errorText"):
+            raise BrowserError(problem)
+        landed = urls.resolve(self._settle(capture, is_load=True)) or url
+        elsewhere = [each for each in traffic.navigations if each != url]
+        # An app that only tidies its query, or a slash at the end, is still showing this page.
+        if elsewhere or landed.partition("?")[0].rstrip("/") != url.partition("?")[0].rstrip("/"):
+            capture.redirect = elsewhere[-1] if elsewhere else landed
+        else:
+            self._expand(capture)
+        capture.html = self._run("snapshot", self._max_bytes)
+        if not capture.redirect:
+            traffic.is_sealed = True
+            while self._run("clickCards"):
+                self._settle(capture, waits_for_timers=False)
+            capture.routes = self._run("routes") + traffic.navigations
+
+    def _expand(self, capture: Capture) -> None:
+        gained = False
+        for _ in range(self._settings.max_expansions):
+            capture.traffic.next_step()
+            if not (action := self._run("advance", gained)):
+                return
+            known = len(capture.links)
+            self._settle(capture)
+            gained = len(capture.links) > known
+            capture.clicked_more |= action == "more"
+            capture.expanded |= action == "more" and gained
+        capture.capped = gained
+
+    def _settle(self, capture: Capture, is_load: bool = False, waits_for_timers: bool = True) -> str:
+        """Collect links until the page is at rest, or has had its time. Returns the page's address."""
+        traffic, known = capture.traffic, len(capture.links)
+        began = time.monotonic()
+        while True:
+            started = traffic.started
+            seen = self._run("watch", self._settings.settle, _BLANK_PATIENCE if is_load else 0)
+            capture.links += seen["links"]
+            # A click that has given links need not wait for timers; the last step will.
+            timers_matter = waits_for_timers and (is_load or len(capture.links) == known)
+            is_quiet = seen["quiet"] and not (seen["timers"] and timers_matter)
+            if is_quiet and not traffic.in_flight and traffic.started == started:
+                return str(seen["address"])
+            waited = time.monotonic() - max(began, traffic.answered_at)
+            if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
+                if waited > self._settings.timeout + 5 * self._network.fetcher.pace(traffic.document.url).interval:
+                    raise BrowserError(f"its requests gave no answer in {self._settings.timeout:g} s")
+            elif waited > max(self._settings.settle, _BLANK_PATIENCE if is_load and seen["blank"] else 0):
+                return str(seen["address"])

@@ -1,0 +1,50 @@
+"""Runs chromedriver, and removes it, Chrome and their files when the crawler's end of standard input closes.
+
+It is a process of its own, so that this happens even if the crawler is killed outright.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+
+def _kill_tree(pid: int) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)  # noqa: S603, S607
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def main(driver: str) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # Chrome makes a socket in there, and a socket's path must be short.
+    is_short = len(tempfile.gettempdir()) < 40 or sys.platform == "win32"
+    folder = tempfile.mkdtemp(prefix="sitechart-", dir=None if is_short else "/tmp")  # noqa: S108
+    try:
+        places = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), folder)
+        child = subprocess.Popen(  # noqa: S603
+            [driver, "--port=0"], stdin=subprocess.DEVNULL, env=os.environ | places, start_new_session=True
+        )
+        try:
+            os.close(1)  # so that the crawler sees the end of the output if the driver dies
+            sys.stdin.read()
+        finally:
+            _kill_tree(child.pid)
+            child.wait()
+    finally:
+        for _ in range(50):  # a dying process may still add a file
+            shutil.rmtree(folder, ignore_errors=True)
+            if not Path(folder).exists():
+                break
+            time.sleep(0.05)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,123 @@
+"""All that follows the crawl: judge it, publish it if it is fit, report on it, and tell whoever should know."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sitechart.entries import entries
+from sitechart.errors import SitechartError
+from sitechart.findings import check_publishable, sum_up
+from sitechart.listing import Listing
+from sitechart.net.indexnow import post_to_outbox, send_outbox
+from sitechart.on_change import run_on_change
+from sitechart.publishing import Publisher, ReadSitemap, WriteSitemaps
+from sitechart.records import Fetch, Lead
+from sitechart.reports.jsonl import write_jsonl
+from sitechart.reports.summary import write_reports
+from sitechart.scope import Scope
+from sitechart.settings import Settings
+from sitechart.state import Phase, State
+from sitechart.stats import Stats
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a run does besides crawling."""
+
+    remembers: bool = True  # it uses the data folder and the sitemap on disk
+    dry_run: bool = False
+    force: bool = False
+    fresh: bool = False
+    jsonl: Path | None = None
+
+    @property
+    def writes(self) -> bool:
+        return self.remembers and not self.dry_run
+
+
+@dataclass(frozen=True)
+class Ending:
+    settings: Settings
+    options: Options
+    state: State
+    stats: Stats
+    scope: Scope
+    rewrite: Callable[[str], str]
+    fetch: Fetch
+    read: ReadSitemap
+    write: WriteSitemaps
+    began: float  # by the monotonic clock
+
+    def conclude(self, is_paused: bool) -> None:
+        """A crawl that `is_paused` is published as far as it got, and the next run goes on with it."""
+        state, stats = self.state, self.stats
+        state.db.commit()
+        refusal = None
+        try:
+            self._judge_and_publish()
+        except SitechartError as error:
+            refusal = error
+        except OSError as error:
+            refusal = SitechartError(
+                f"cannot write {error.filename or stats.sitemap}: {error.strerror}; free some space, or check sitemap.path"
+            )
+        if refusal:
+            stats.outcome, stats.error = "withheld", str(refusal)
+        if not is_paused:
+            state.set("phase", Phase.WITHHELD if refusal else Phase.PUBLISHED)
+        elif not refusal:
+            state.set("partly_published", True)
+            state.db.execute("UPDATE visits SET changed = 0 WHERE changed")
+        state.db.commit()
+        self._report(notifies=self.options.writes and not refusal)
+        if refusal:
+            raise refusal
+        if self.options.writes and state.get("on_change_due"):
+            if self.settings.sitemap.on_change:
+                run_on_change(self.settings)
+            state.set("on_change_due", False)
+            state.db.commit()
+
+    def _judge_and_publish(self) -> None:
+        settings, options, state, stats = self.settings, self.options, self.state, self.stats
+        publisher = Publisher(settings, state, stats)
+        if options.remembers:
+            publisher.read_published(self.read, self.scope, self.rewrite)
+            if not stats.complete:
+                state.carry_over(lambda url: not self.scope.refusal(Lead(url, depth=1)))
+        listing = Listing(state, stats.start_urls[0])
+        listing.decide()
+        sum_up(state, listing, stats)
+        state.db.execute("DELETE FROM changes")
+        if stats.outcome == "stopped":
+            return
+        check_publishable(state, stats)
+        if not options.remembers:
+            return
+        publisher.compare()
+        if not options.force:
+            publisher.guard_against_shrinking()
+        if options.dry_run:
+            stats.outcome = "dry run"
+        else:
+            publisher.publish(self.write, entries(state, settings.sitemap, listing.home), self._note_change)
+
+    def _note_change(self) -> None:
+        """Stored before the files change, so that no kill can lose it."""
+        self.state.set("on_change_due", True)
+        if self.settings.secrets.indexnow_key:
+            post_to_outbox(self.state)
+
+    def _report(self, notifies: bool) -> None:
+        settings, state, stats = self.settings, self.state, self.stats
+        if notifies and (key := settings.secrets.indexnow_key):
+            post_to_outbox(state)  # without lastmod, a modified page changes no file
+            if problem := send_outbox(state, self.fetch, settings.sitemap.indexnow_endpoint, key):
+                stats.warnings.append(problem)
+        stats.seconds = round(time.monotonic() - self.began, 2)
+        if self.options.jsonl:
+            write_jsonl(state, self.options.jsonl)
+        if self.options.writes:
+            write_reports(state, stats, settings.data.dir)
+        state.db.commit()

@@ -1,0 +1,136 @@
+"""Summing up a judged crawl: its counts, what its owner should know, and what must stop it from being published."""
+
+from collections import Counter
+
+from sitechart import urls
+from sitechart.errors import GuardError, SitechartError
+from sitechart.listing import Listing
+from sitechart.reasons import BROKEN, Reason, describe
+from sitechart.records import SHELL, Doubt
+from sitechart.state import Stage, State
+from sitechart.stats import Stats
+from sitechart.text import counted
+from sitechart.traps import exclude_pattern
+
+# Each is a condition on a visit, what to quote from the first that meets it, and what to say of them all.
+_WARNINGS = [
+    ("failing_since AND links NOT NULL", "url || ': ' || detail", "failed, and kept from the last crawl"),
+    ("reason = 'host_down'", "detail", "not requested, because the host had stopped answering"),
+    ("reason = 'internal_error'", "url || ': ' || detail", "lost to an error in sitechart or in a hook"),
+    ("rendering ->> 'trouble' != ''", "url || ': ' || (rendering ->> 'trouble')", "not wholly rendered"),
+    ("rendering ->> 'capped'", "url", "still giving links at browser.max_expansions"),
+    (
+        "rendering ->> 'blocked' != '[]' AND need = :shell",
+        "url || ' needs ' || (rendering ->> '$.blocked[0]')",
+        "kept from rendering by robots.txt, which stops search engines too",
+    ),
+]
+_NOTES = [
+    ("hash_routes", "url", "with links to #/ routes, which no sitemap can list; use history routing"),
+    (
+        "bad_canonical != ''",
+        "url || ' names ' || bad_canonical",
+        "with a canonical that is not one http(s) URL; ignored",
+    ),
+    ("need = :shell AND rendering = '' AND links NOT NULL", "url", "empty without JavaScript, and not rendered"),
+    (
+        "rendering ->> 'blocked' != '[]' AND need != :shell",
+        "url || ' asks for ' || (rendering ->> '$.blocked[0]')",
+        "rendered without something that robots.txt forbids",
+    ),
+]
+
+
+def sum_up(state: State, listing: Listing, stats: Stats) -> None:
+    _count(state, stats)
+    _flag_pages(state, stats)
+    for objection, count in listing.ignored_canonicals.items():
+        stats.notes.append(
+            f"{counted(count, 'canonical')} ignored, as {objection}: {listing.ignored_examples[objection]}"
+        )
+    for name, (first, last) in sorted(listing.traps.items()):
+        pattern, count = exclude_pattern(first, last), listing.trapped[name]
+        stats.traps.append({"example": first, "urls": count, "exclude": pattern})
+        stats.notes.append(
+            f"A trap was cut at {counted(count, 'URL')} like {first}; to skip it: exclude = ['{pattern}']"
+        )
+    for limit in Reason.MAX_DEPTH, Reason.MAX_QUEUE:
+        if count := stats.left_out.get(limit):
+            stats.warnings.append(f"crawl.{limit} was reached, so {counted(count, 'URL')} went unvisited")
+
+
+def _count(state: State, stats: Stats) -> None:
+    db = state.db
+    reasons = Counter(dict(db.execute("SELECT reason, count(*) FROM left_out GROUP BY reason")))
+    stats.listed = state.value("SELECT count(*) FROM visits") - reasons.total()
+    refused = "SELECT note, count(*) FROM urls WHERE stage = ? AND NOT doubts & ? GROUP BY note"
+    reasons.update(dict(db.execute(refused, (Stage.REFUSED, Doubt.GUESS))))
+    del reasons[Reason.WRONG_GUESS]
+    stats.left_out = dict(reasons.most_common())
+    stats.robots_skipped, stats.security_blocked = reasons[Reason.ROBOTS], reasons[Reason.GUARD]
+    stats.requested = state.requests_made()
+    stats.not_modified, stats.downloaded_bytes = db.execute(
+        "SELECT count(*) FILTER (WHERE status = 304), ifnull(sum(size), 0) FROM visits WHERE NOT carried"
+    ).fetchone()
+
+
+def _flag_pages(state: State, stats: Stats) -> None:
+    """In one pass, since a pass over a million pages takes seconds."""
+    checks = [(stats.warnings, *each) for each in _WARNINGS] + [(stats.notes, *each) for each in _NOTES]
+    columns = ", ".join(
+        f"count(*) FILTER (WHERE {test}), min({quote}) FILTER (WHERE {test})" for _, test, quote, _ in checks
+    )
+    query = f"SELECT {columns} FROM visits WHERE id NOT IN (SELECT id FROM left_out WHERE reason = 'wrong_guess')"
+    found = state.db.execute(query.replace("rendering ->>", "nullif(rendering, '') ->>"), {"shell": SHELL}).fetchone()
+    for (messages, _, _, what), count, example in zip(checks, found[::2], found[1::2], strict=True):
+        if count:
+            messages.append(f"{counted(count, 'page')} {what} (such as {example})")
+
+
+def fate(state: State, url: str) -> tuple[str, str] | None:
+    """Why a URL is not listed; None if it is, or if the crawl did not get to it."""
+    row: tuple[str, str] | None = state.db.execute(
+        "SELECT ifnull(l.reason, note), ifnull(l.detail, u.detail) FROM urls u LEFT JOIN left_out l USING (id)"
+        " WHERE url = ? AND (l.id OR stage = ? AND u.id NOT IN (SELECT id FROM visits))",
+        (url, Stage.REFUSED),
+    ).fetchone()
+    return row
+
+
+def check_publishable(state: State, stats: Stats) -> None:
+    """Raise, with the cause, if the start URLs failed or if there is nothing to list."""
+    failures, remarks = [], []
+    for url in stats.start_urls:
+        *_, landing = state.redirects_from(url)
+        subject = url if landing == url else f"{url} redirects to {landing}"
+        visit = state.visit(landing)
+        verdict = (visit.reason, visit.detail) if visit and visit.failing_since else fate(state, landing)
+        if not state.lead(landing):
+            failures.append(f"{subject}, which is outside the site; put that URL in crawl.start_urls")
+        elif verdict and verdict[0] == Reason.GUARD:
+            raise GuardError(f"{subject}: {describe(*verdict)}")
+        elif verdict:
+            has_failed = verdict[0] in BROKEN or not (visit and visit.page)
+            (failures if has_failed else remarks).append(f"{subject}: {describe(*verdict)}")
+    if len(failures) == len(stats.start_urls):
+        raise SitechartError("nothing could be crawled. " + ". ".join(failures))
+    stats.warnings += [f"A start URL failed. {failure}" for failure in failures]
+    if not stats.listed:
+        causes = [f"{counted(count, 'URL')}: {describe(reason)}" for reason, count in stats.left_out.items()]
+        raise SitechartError("there is no page to list. " + ". ".join([*remarks, *causes[:3]]))
+    if stats.listed == 1 and stats.complete:
+        stats.notes.append(_why_only_one(state, stats))
+
+
+def _why_only_one(state: State, stats: Stats) -> str:
+    if reason := next(iter(stats.left_out), None):
+        return f"Only one page is listed. Of the others, the commonest fate is that {describe(reason)}"
+    visit = state.visit(state.redirects_from(stats.start_urls[0])[-1])
+    hosts = (
+        Counter(urls.authority(link) for link in visit.page.links if link != visit.url)
+        if visit and visit.page
+        else None
+    )
+    if hosts:
+        return f"Only one page is listed: its links lead to other hosts, mostly {hosts.most_common()[0][0]}; see crawl.allowed_hosts"
+    return "Only one page is listed: it has no links to follow. Are they nofollow, or made by a script?"

@@ -1,0 +1,86 @@
+"""Signs, in a page as served, that scripts add to it."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sitechart.browser.controls import is_more_control
+from sitechart.html.tree import Element, Tags, text_of
+from sitechart.text import digest
+
+_SCRIPT_TYPES = re.compile(
+    r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script|\w+-text/javascript", re.IGNORECASE
+)
+_APP_MOUNT = re.compile(r"_*(?:root|app|main|next|nuxt|gatsby|svelte|content|application|[\w-]+[_-](?:root|app))")
+_PLACEHOLDER = re.compile(r"|(?:loading|please wait|laden|chargement|cargando)\b.{0,30}|\W+", re.IGNORECASE)
+_SHELL_TEXT = 200  # room for a heading and a line beside the app
+_VARYING = re.compile(r"""[0-9a-f]{8,}+|[0-9]++|"[^"]*+"|'[^']*+'|\s++""")
+_CONTAINERS = ("div", "ul", "ol", "tbody", "section")
+
+
+def scripts_of(tags: Tags) -> list[str]:
+    """A name for each script that would run: its file, or how its code begins."""
+    return [
+        _outline(
+            source.partition("?")[0].rpartition("/")[2] if (source := script.get("src")) else (script.text or "")[:80]
+        )
+        for script in tags["script"]
+        if _SCRIPT_TYPES.fullmatch(script.get("type", "").strip())
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _outline(text: str) -> str:
+    return _VARYING.sub("", text)[:30]
+
+
+def has_more_control(root: Element, tags: Tags, has_dead_links: bool) -> bool:
+    """Whether something that is no real link offers to load more."""
+    candidates = tags["button"] + [each for each in tags["input"] if each.get("type") == "button"]
+    candidates += [div for div in root.iter("div") if not len(div) and 0 < len((div.text or "").strip()) < 40]
+    if has_dead_links:
+        candidates += [a for a in root.iter("a") if is_dead_link(a.get("href"))]
+    return any(
+        is_more_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
+        for each in candidates
+    )
+
+
+def is_dead_link(href: str | None) -> bool:
+    return href is None or href in ("", "#", "#!", "#0") or href.startswith("javascript:")
+
+
+def _names(element: Element) -> str:
+    return f"{element.get('id', '')} {element.get('class', '')}"
+
+
+def is_shell(main: Element, text_size: int, is_bare: bool) -> bool:
+    """Nothing to read yet, or next to nothing beside the empty element that an app will fill."""
+    if text_size > _SHELL_TEXT:
+        return False
+    if is_bare and _PLACEHOLDER.fullmatch(text_of(main)):
+        return True
+    return any(
+        (each.tag == "app-root" or _APP_MOUNT.fullmatch(each.get("id", "")))
+        and each.find(".//a") is None
+        and _PLACEHOLDER.fullmatch(text_of(each))
+        for each in main.iter("div", "main", "app-root")
+    )
+
+
+def layout(main: Element, scripts: list[str], tags: Tags) -> str:
+    """Equal for pages from one template: the same scripts, buttons, blocks, and empty elements for scripts to fill."""
+    parts = {*scripts, *map(_kind, tags["button"]), *map(_kind, _landmarks(main))}
+    return digest("\n".join(sorted(parts)).encode())[:12]
+
+
+def _landmarks(main: Element) -> Iterator[Element]:
+    body = main.find("body")
+    yield from (main if body is None else body).iterchildren("div", "ul", "ol")
+    for element in main.iter(_CONTAINERS):
+        if not len(element) and (not element.text or element.text.isspace() or element.text.startswith("Loading")):
+            yield element
+
+
+def _kind(element: Element) -> str:
+    return f"{element.tag} {_outline(element.get('class', '').partition(' ')[0] or element.get('id', ''))}"

@@ -1,0 +1,94 @@
+"""HTML into an lxml tree, however odd the markup."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping
+
+from lxml import etree
+
+from sitechart.text import one_line
+
+Element = etree._Element
+Tags = Mapping[str, list[Element]]
+
+_MAX_DEPTH = 256
+_RARE_TAGS = "title base meta link script template area iframe frame option button input main".split()  # noqa: SIM905
+_this_thread = threading.local()
+
+
+def build_tree(markup: bytes) -> Element:
+    """Parse UTF-8. Inert templates are left out, and declared shadow roots are kept."""
+    if not hasattr(_this_thread, "parser"):  # a parser serves one thread at a time
+        _this_thread.parser = etree.HTMLParser(
+            encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+        )
+    parser = _this_thread.parser
+    root: Element | None = etree.fromstring(markup, parser)
+    last_error = parser.error_log.last_error
+    if last_error and last_error.level == etree.ErrorLevels.FATAL:  # libxml2 gives up below 2,048 open tags
+        root = etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_ShallowTree()))
+    if root is None:
+        return etree.Element("html")
+    root.extend(root.itersiblings())  # what follows </html>, which browsers show too
+    return root
+
+
+def rare_tags(root: Element) -> Tags:
+    """The few elements that say most about a page, by tag, in one walk."""
+    tags: dict[str, list[Element]] = defaultdict(list)
+    for element in root.iter(_RARE_TAGS):
+        tags[str(element.tag)].append(element)
+    if templates := tags.get("template"):
+        for template in templates:
+            template.tag = "div" if template.get("shadowrootmode") else "template"
+        etree.strip_elements(root, "template", with_tail=False)
+        return rare_tags(root)
+    return tags
+
+
+def text_of(element: Element, limit: int = 1000) -> str:
+    whole = etree.tostring(element, method="text", encoding=str, with_tail=False) if len(element) else element.text
+    return one_line((whole or "")[: 20 * limit], limit)
+
+
+def is_inside(element: Element, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
+class _ShallowTree:
+    """A parser target, which has no depth limit. Elements below `_MAX_DEPTH` become siblings."""
+
+    def __init__(self) -> None:
+        self._root = self._last = etree.Element("html")
+        self._open = [self._root]
+        self._text: list[str] = []
+        self._in_tail = False
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._flush()
+        parent = self._open[min(len(self._open) - 1, _MAX_DEPTH)]
+        names = {name: one_line(value, 10_000) for name, value in attributes.items() if _is_xml_name(name)}
+        self._last, self._in_tail = etree.SubElement(parent, tag if _is_xml_name(tag) else "span", names), False
+        self._open.append(self._last)
+
+    def end(self, _: str) -> None:
+        self._flush()
+        if len(self._open) > 1:
+            self._last, self._in_tail = self._open.pop(), True
+
+    def data(self, text: str) -> None:
+        self._text.append(text)
+
+    def close(self) -> Element:
+        self._flush()
+        return self._root
+
+    def _flush(self) -> None:
+        if self._text:
+            whole = "".join(self._text)
+            setattr(self._last, "tail" if self._in_tail else "text", one_line(whole, len(whole)) + " ")
+            self._text.clear()
+
+
+def _is_xml_name(name: str) -> bool:
+    return name.isascii() and name.replace("-", "_").isidentifier()

@@ -1,0 +1,42 @@
+"""When a page last changed in a way that a reader would see."""
+
+from dataclasses import replace
+
+from sitechart.dates import read_date
+from sitechart.records import Page, Visit
+
+DECLARED = "the date that the page declares"
+HEADER = "its Last-Modified header"
+FIRST_SIGHT = "the time when it was first seen"
+NOTICED = "the time when a change was first seen"
+
+_EARLIEST = read_date("1991-01-01")  # reproducible builds date their files 1970 or 1980
+_CLOCK_ECHO = 2  # seconds
+
+
+def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
+    known = before.lastmod if before else 0
+    if before and before.page and _fingerprints_agree(before, visit):
+        return replace(visit, lastmod=known, lastmod_source=before.lastmod_source)
+    is_change = bool(before and before.page)
+    for date, source in (page.modified, DECLARED), (read_date(visit.last_modified), HEADER):
+        if max(known, _EARLIEST) < date <= visit.fetched_at - (_CLOCK_ECHO if source == DECLARED else 0):
+            return replace(visit, lastmod=date, lastmod_source=source, changed=is_change)
+    return replace(
+        visit, lastmod=visit.fetched_at, lastmod_source=NOTICED if is_change else FIRST_SIGHT, changed=is_change
+    )
+
+
+def _fingerprints_agree(before: Visit, now: Visit) -> bool:
+    """Only like is compared with like. Where nothing is, no change is claimed."""
+    if before.recipe.partition("/")[0] != now.recipe.partition("/")[0]:
+        return True
+    (old_served, old_rendered), (served, rendered) = _fingerprints(before), _fingerprints(now)
+    return old_rendered == rendered if old_rendered and rendered else old_served == served
+
+
+def _fingerprints(visit: Visit) -> tuple[str, str]:
+    """Of the page as served, and of the page as rendered if that is its content."""
+    fingerprint = visit.page.fingerprint if visit.page else ""
+    served = visit.rendering.static_fingerprint if visit.rendering else ""
+    return (served, fingerprint) if served else (fingerprint, "")

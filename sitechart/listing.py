@@ -1,0 +1,226 @@
+"""Which pages are listed, and why each of the others is not."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from sitechart import urls
+from sitechart.dates import write_date
+from sitechart.html.missing import mentions_missing
+from sitechart.reasons import BROKEN, Reason
+from sitechart.records import SHELL, Doubt, Novelty
+from sitechart.state import Stage, State
+from sitechart.traps import family
+
+Verdict = tuple[Reason, str]
+
+_NO_PAGE = BROKEN | {Reason.NOT_HTML}
+_IN_TRAP = Doubt.INSIDE | Doubt.SUSPECT
+_UNFIT_AS_CANONICAL = _NO_PAGE | {Reason.NOINDEX, Reason.ROBOTS, Reason.WRONG_GUESS, Reason.PRIVATE, Reason.TRAP}
+_LEAST_MASS_CANONICAL = 3
+_MAX_CANONICAL_HOPS = 10
+LISTED = "visits v WHERE v.id NOT IN (SELECT id FROM left_out)"
+
+
+class Row(NamedTuple):
+    id: int
+    url: str
+    depth: int | None
+    doubts: int
+    found_on: str
+    novelty: int
+    reason: str
+    detail: str
+    redirect: str
+    private: int
+    title: str
+    refresh: str
+    noindex: str
+    skipped_by: str
+    expires: int
+    wording: str | None  # None if there is no page
+    says_missing: int
+    need: str
+    canonical: str
+
+
+_ROWS = (
+    "SELECT v.id, v.url, depth, doubts, found_on, novelty, reason, v.detail, redirect, private, title, refresh, noindex,"
+    " skipped_by, expires, wording, says_missing, need, canonical FROM visits v JOIN urls u USING (id)"
+)
+
+
+class Listing:
+    """Judges a finished crawl, and stores each verdict in `left_out`."""
+
+    def __init__(self, state: State, start_url: str) -> None:
+        self._state, self._db = state, state.db
+        self._now = time.time()
+        self._start_url = start_url
+        canaries = self._db.execute(
+            "SELECT wording, title FROM urls JOIN visits USING (id) WHERE doubts & ? AND wording != ''", (Doubt.CANARY,)
+        ).fetchall()
+        self._missing_wordings = {wording for wording, _ in canaries}
+        self._missing_titles = {title for _, title in canaries if mentions_missing(title)}
+        self.traps: dict[str, list[str]] = {}  # each family that was cut, with its first and last URL
+        self.trapped: Counter[str] = Counter()
+        self.ignored_canonicals: Counter[str] = Counter()
+        self.ignored_examples: dict[str, str] = {}
+        self._find_traps()
+        self._mass_canonical = self._find_mass_canonical()
+        self.home = self._landing()
+
+    def decide(self) -> None:
+        self._db.execute("DELETE FROM left_out")
+        self._state.set("judged", True)
+        self._store(self._verdicts())
+        self._store(self._duplicates("title"))
+        # Where only the query differs, the title need not match.
+        self._store(self._duplicates("substr(url, 1, instr(url || '?', '?') - 1)"))
+
+    def _store(self, verdicts: Iterator[tuple[int, str, str]]) -> None:
+        while batch := list(islice(verdicts, 1024)):
+            self._state.insert("left_out", batch)
+
+    def _verdicts(self) -> Iterator[tuple[int, str, str]]:
+        for row in map(Row._make, self._db.execute(_ROWS)):
+            if verdict := self.judge(row):
+                if verdict[0] is Reason.TRAP:
+                    self._note_trapped(verdict[1], row.url)
+                yield row.id, *verdict
+
+    def judge(self, row: Row) -> Verdict | None:
+        """Why a page is not listed, or None if it is. Duplicates are then sought among those that are."""
+        if verdict := self._own_verdict(row):
+            is_wrong_guess = row.doubts & Doubt.GUESS and verdict[0] in _NO_PAGE
+            return (Reason.WRONG_GUESS, verdict[1]) if is_wrong_guess else verdict
+        if row.canonical and row.canonical != row.url:
+            if not (objection := self._objection_to_canonical(row)):
+                return Reason.CANONICAL, row.canonical
+            self.ignored_canonicals[objection] += 1
+            self.ignored_examples.setdefault(objection, f"{row.url} names {row.canonical}")
+        return None
+
+    def _own_verdict(self, row: Row) -> Verdict | None:
+        if row.doubts & Doubt.CANARY:
+            return Reason.WRONG_GUESS, "made up to learn the not-found page"
+        if target := row.redirect or row.refresh:
+            trail = self._state.redirects_from(row.url)
+            return Reason.REDIRECT_LOOP if trail[-1] in trail[:-1] else Reason.REDIRECT, target
+        if row.wording is None:
+            return Reason(row.reason), row.detail
+        if row.doubts & Doubt.PROBE and row.novelty == Novelty.DUD:
+            return Reason.WRONG_GUESS, "it has no link that earlier pages lacked"
+        if row.doubts & Doubt.GUESS and not row.title and not row.doubts & Doubt.PROBE:
+            return Reason.WRONG_GUESS, "it has no title"
+        if row.noindex:
+            return Reason.NOINDEX, row.noindex
+        if self._is_not_found_page(row):
+            return Reason.SOFT_404, ""
+        if row.expires and row.expires < self._now:
+            return Reason.EXPIRED, write_date(row.expires)
+        if row.skipped_by:
+            return Reason.SKIPPED, row.skipped_by
+        if row.private:
+            return Reason.PRIVATE, ""
+        if self.traps and (trap := self._trap_holding(row)):
+            return Reason.TRAP, trap
+        return None
+
+    def _is_not_found_page(self, row: Row) -> bool:
+        if not (row.says_missing or row.wording in self._missing_wordings or row.title in self._missing_titles):
+            return False
+        if row.need == SHELL and not row.doubts & Doubt.GUESS:  # unrendered, all of an app's pages look alike
+            return False
+        return row.depth != 0 and urls.split(row.url)[1:] != ("/", "")
+
+    def _find_traps(self) -> None:
+        cut = "SELECT url, found_on FROM urls WHERE stage = ? AND note = ?"
+        for url, found_on in self._db.execute(cut, (Stage.REFUSED, Reason.TRAP)):
+            self._note_trapped(family(found_on), url)
+        stale = "SELECT url, lines FROM visits WHERE novelty = ?"
+        rows = self._db.execute(stale, (Novelty.STALE,)) if self.traps else ()
+        self._stale_lines = {(name, lines) for url, lines in rows if (name := family(url)) in self.traps}
+
+    def _note_trapped(self, name: str, url: str) -> None:
+        self.trapped[name] += 1
+        first, last = self.traps.get(name, [url, url])
+        self.traps[name] = [min(first, url), max(last, url)]
+
+    def _trap_holding(self, row: Row) -> str:
+        if not row.doubts & _IN_TRAP or row.novelty == Novelty.LINKS:
+            return ""
+        name = family(row.url)
+        if row.novelty == Novelty.TEXT:  # new only because it was the first of the empty pages
+            lines = self._state.value("SELECT lines FROM visits WHERE id = ?", row.id)
+            return name if (name, lines) in self._stale_lines else ""
+        if name not in self.traps and row.doubts & Doubt.SUSPECT:
+            name = family(row.found_on)
+        return name if name in self.traps else ""
+
+    def _find_mass_canonical(self) -> str:
+        """The URL that most differing pages name, as when a template gives every page the home page's."""
+        most_named = self._db.execute(
+            "SELECT canonical, count(DISTINCT content || title) AS pages FROM visits WHERE canonical NOT IN ('', url)"
+            " AND instr(url, canonical || '?') != 1 GROUP BY canonical ORDER BY pages DESC LIMIT 1"
+        ).fetchone()
+        if not most_named:
+            return ""
+        target, pages = most_named
+        if pages < _LEAST_MASS_CANONICAL - (urls.split(target)[1] == "/"):
+            return ""
+        others = self._state.value(
+            "SELECT count(*) FROM (SELECT DISTINCT content, title FROM visits WHERE canonical != ? AND url != ? LIMIT ?)",
+            *(target, target, pages),
+        )
+        return str(target) if pages > others else ""
+
+    def _row(self, url: str) -> Row | None:
+        row = self._db.execute(f"{_ROWS} WHERE v.url = ?", (url,)).fetchone()
+        return row and Row._make(row)
+
+    def _objection_to_canonical(self, row: Row) -> str:
+        if row.canonical == self._mass_canonical and not row.url.startswith(row.canonical + "?"):
+            return "most of the site's pages name the same one"
+        named = row.canonical
+        for hop in range(_MAX_CANONICAL_HOPS):
+            trail = self._state.redirects_from(named)
+            if row.url in trail:
+                return "they lead back to the page"
+            if not (target := self._row(trail[-1])):  # on another site, excluded, or not reached
+                return ""
+            if (verdict := self._own_verdict(target)) and verdict[0] in _UNFIT_AS_CANONICAL:
+                return "" if hop else "their target cannot be listed"
+            if (named := target.canonical) in ("", None, target.url):
+                break
+        return ""
+
+    def _landing(self) -> str:
+        """The host where the first start URL lands, by its redirects or its canonical."""
+        landing = self._row(self._state.redirects_from(self._start_url)[-1])
+        if landing and landing.canonical and not self._objection_to_canonical(landing):
+            landing = self._row(self._state.redirects_from(landing.canonical)[-1]) or landing
+        return urls.authority(landing.url if landing else self._start_url)
+
+    def _duplicates(self, key: str) -> Iterator[tuple[int, str, str]]:
+        """Among listed pages with the same content and `key`, all but the best."""
+        self._db.execute(
+            "CREATE TEMP TABLE IF NOT EXISTS twins AS SELECT id, url, content, title, canonical, alternates"
+            f" FROM {LISTED} AND need != :shell AND content IN"
+            " (SELECT content FROM visits WHERE content != '' GROUP BY content HAVING count(*) > 1)",
+            {"shell": SHELL},
+        )
+        twins = self._db.execute(
+            f"SELECT content || {key} || alternates AS likeness, id, url, alternates FROM twins"
+            " WHERE id NOT IN (SELECT id FROM left_out) ORDER BY likeness, canonical != url,"
+            " instr(url, '://' || ? || '/') NOT IN (5, 6), url NOT LIKE 'https:%', length(url), url",
+            (self.home,),
+        )
+        for _, group in groupby(twins, lambda twin: twin[0]):
+            best = next(group)[2]
+            for _, number, url, alternates in group:
+                if not alternates or url not in json.loads(alternates).values():
+                    yield number, Reason.DUPLICATE, best

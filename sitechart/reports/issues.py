@@ -1,0 +1,86 @@
+"""What an owner may want to fix, as rows for issues.csv and the report."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sitechart.listing import LISTED
+from sitechart.reasons import BROKEN, Reason, describe
+from sitechart.records import Doubt
+from sitechart.rows import unpack_links
+from sitechart.state import Stage, State
+from sitechart.stats import Stats
+
+SLOW_SECONDS = 2.0
+MAX_HOLDERS = 1000  # pages named for one broken link; a footer's would otherwise name them all
+_MAX_TRACED = 200_000  # broken links whose every holder is sought
+
+BROKEN_LINK, REDIRECT, LEFT_OUT = "broken link", "redirect", "left out"
+DUPLICATE_TITLE, MISSING_TITLE, SLOW, TRAP, ORPHAN = "duplicate title", "missing title", "slow page", "trap", "orphan"
+
+
+class Issue(NamedTuple):
+    kind: str
+    url: str
+    detail: str
+    found_on: str = ""
+
+
+def issues(state: State, stats: Stats) -> Iterator[Issue]:
+    yield from _broken_links(state)
+    yield from _left_out(state)
+    yield from _titles(state)
+    db = state.db
+    for url, seconds in db.execute(
+        "SELECT url, seconds FROM visits WHERE seconds > ? AND links NOT NULL ORDER BY 2 DESC", (SLOW_SECONDS,)
+    ):
+        yield Issue(SLOW, url, f"{seconds:.1f} s to answer")
+    for trap in stats.traps:
+        yield Issue(TRAP, trap["example"], f"exclude = ['{trap['exclude']}']")
+    seeded = "SELECT url FROM urls JOIN visits USING (id, url) WHERE doubts & ? AND id NOT IN (SELECT id FROM left_out)"
+    for (url,) in db.execute(seeded, (Doubt.SEEDED,)):
+        yield Issue(ORPHAN, url, "in a seed sitemap, but no links lead to it from a start URL")
+
+
+def _broken_links(state: State) -> Iterator[Issue]:
+    """A row for each page that holds each broken link."""
+    found = state.db.execute(
+        "SELECT v.url, ifnull(l.reason, v.reason), ifnull(l.detail, v.detail), found_on"
+        " FROM visits v JOIN urls u USING (id) LEFT JOIN left_out l USING (id)"
+        " WHERE ifnull(l.reason, v.reason) IN (SELECT value FROM json_each(?)) ORDER BY +v.url",
+        (json.dumps(list(BROKEN)),),
+    )
+    broken: dict[str, tuple[str, str]] = {}
+    for url, reason, detail, found_on in found:
+        yield (issue := Issue(BROKEN_LINK, url, describe(reason, detail), found_on))
+        if len(broken) < _MAX_TRACED:
+            broken[url] = issue.detail, found_on
+    holders: Counter[str] = Counter()
+    for page, packed in state.db.execute("SELECT url, links FROM visits WHERE link_count") if broken else ():
+        for url in sorted(broken.keys() & unpack_links(packed)):
+            holders[url] += 1
+            if page != broken[url][1] and holders[url] < MAX_HOLDERS:
+                yield Issue(BROKEN_LINK, url, broken[url][0], page)
+
+
+def _left_out(state: State) -> Iterator[Issue]:
+    found = state.db.execute(
+        "SELECT url, l.reason, l.detail, found_on FROM left_out l JOIN urls USING (id)"
+        " WHERE NOT (doubts & :guess AND l.reason IN ('redirect', 'robots'))"
+        " UNION ALL SELECT url, note, detail, found_on FROM urls WHERE stage = :refused AND NOT doubts & :guess",
+        {"guess": Doubt.GUESS, "refused": Stage.REFUSED},
+    )
+    for url, reason, detail, found_on in found:
+        if reason == Reason.REDIRECT:
+            yield Issue(REDIRECT, url, "→ " + " → ".join(state.redirects_from(url)[1:]), found_on)
+        elif reason not in BROKEN and reason != Reason.WRONG_GUESS:
+            yield Issue(LEFT_OUT, url, f"{reason}: {describe(reason, detail)}", found_on)
+
+
+def _titles(state: State) -> Iterator[Issue]:
+    repeated = f"SELECT title FROM {LISTED} GROUP BY title HAVING count(*) > 1 OR title = ''"
+    for url, title in state.db.execute(
+        f"SELECT url, title FROM {LISTED} AND title IN ({repeated}) ORDER BY title, url"
+    ):
+        yield Issue(DUPLICATE_TITLE, url, title) if title else Issue(MISSING_TITLE, url, "")

@@ -1,0 +1,41 @@
+"""Writing the data folder's reports: pages.jsonl, summary.json, issues.csv and report.html."""
+
+import csv
+import json
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from sitechart.files import replacing
+from sitechart.reports.html import ROWS_SHOWN, render_report
+from sitechart.reports.issues import Issue, issues
+from sitechart.reports.jsonl import write_jsonl
+from sitechart.state import State
+from sitechart.stats import Stats
+
+_RUNS_REMEMBERED = 30
+
+
+def write_reports(state: State, stats: Stats, folder: Path) -> None:
+    state.set("runs", [*state.get("runs", []), [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
+    with replacing(folder / "summary.json") as stream:
+        stream.write(json.dumps(stats.to_dict(), indent=2) + "\n")
+    write_jsonl(state, folder / "pages.jsonl")
+    shown: dict[str, list[Issue]] = defaultdict(list)
+    totals: Counter[str] = Counter()
+    with replacing(folder / "issues.csv", "utf-8-sig") as stream:  # without the BOM, Excel misreads accents
+        writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
+        writer.writerow(Issue._fields)
+        for issue in issues(state, stats):
+            writer.writerow(issue._replace(detail=_as_text(issue.detail)))
+            totals[issue.kind] += 1
+            if totals[issue.kind] <= ROWS_SHOWN:
+                shown[issue.kind].append(issue)
+    with replacing(folder / "report.html") as stream:
+        stream.write(render_report(state, stats, shown, totals))
+
+
+def _as_text(cell: str) -> str:
+    """Keep a spreadsheet from taking a title for a formula, even where it splits cells at semicolons."""
+    for sign in "=+-@" if ";" in cell else "":
+        cell = cell.replace(";" + sign, "; " + sign)
+    return "'" + cell if cell.startswith(("=", "+", "-", "@")) else cell

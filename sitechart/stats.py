@@ -1,0 +1,82 @@
+"""What a run has to say for itself."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass
+class Stats:
+    """`to_dict()` is what summary.json holds."""
+
+    start_urls: list[str] = field(default_factory=list)
+    started_at: str = ""
+    seconds: float = 0.0
+    outcome: str = "crawled"  # or: published, unchanged, dry run, withheld, stopped
+    error: str = ""  # why it was withheld
+    complete: bool = True  # false if a limit cut it short
+    resumed: bool = False
+    listed: int = 0
+    requested: int = 0
+    rendered: int = 0
+    not_modified: int = 0
+    downloaded_bytes: int = 0
+    robots_skipped: int = 0
+    security_blocked: int = 0
+    left_out: dict[str, int] = field(default_factory=dict)
+    added: int = 0
+    removed: int = 0
+    modified: int = 0
+    changes: dict[str, list[str]] = field(default_factory=dict)  # the first URLs of each kind
+    sitemap: str = ""
+    files_written: list[str] = field(default_factory=list)
+    traps: list[dict[str, Any]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # these need attention
+    notes: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class PageRecord:
+    """One line of pages.jsonl. While the crawl is under way, `in_sitemap` is None."""
+
+    url: str
+    status: int | None
+    depth: int
+    title: str
+    description: str
+    headings: list[str]
+    link_count: int
+    content_hash: str | None
+    fetched_at: str
+    found_on: str | None
+    rendered: bool
+    render_reason: str | None
+    redirects_to: str | None
+    in_sitemap: bool | None
+    reason: str | None
+    detail: str | None
+    lastmod: str | None
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Unpacks as `pages, stats`."""
+
+    requested: list[PageRecord]  # every URL, with redirects and failures
+    stats: Stats
+
+    @property
+    def pages(self) -> list[PageRecord]:
+        """The final pages: those that gave a document of their own, whether or not it is listed."""
+        return [
+            page
+            for page in self.requested
+            if page.content_hash and not page.redirects_to and page.reason != "wrong_guess"
+        ]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.pages, self.stats))

@@ -1,0 +1,109 @@
+"""Where each visited page leads, and how far each lead is to be trusted."""
+
+from collections.abc import Sequence
+
+from sitechart import urls
+from sitechart.frontier import Frontier
+from sitechart.records import SHELL, Doubt, Lead, Novelty, Page, Visit
+from sitechart.scope import Scope
+from sitechart.series import MAX_MISSES, Series, next_page
+from sitechart.state import State
+from sitechart.traps import Kin, Traps
+
+CANARY = "sitechart-not-found-check"
+
+_INHERITED = Doubt.SCRIPTED | Doubt.SEEDED
+_REPLAYED = 2000  # visits read again on resuming, so that a trap is not taken for new
+
+
+class Trail:
+    def __init__(self, state: State, frontier: Frontier, scope: Scope, resumed: bool) -> None:
+        self._state, self._frontier, self._scope = state, frontier, scope
+        self._series = Series(self._served_links)
+        self.traps = Traps(self._served_links)
+        self._bounced: set[str] = set()
+        self._tested_origins: set[str] = set()
+        frontier.on_improved = self.follow
+        for lead, visit in state.latest_visits(_REPLAYED) if resumed else ():
+            if visit.page:
+                self.traps.novelty(lead, visit.page)
+
+    def novelty(self, lead: Lead, visit: Visit) -> int:
+        if not visit.page or lead.doubts & Doubt.CANARY:
+            return Novelty.LINKS
+        if lead.doubts & Doubt.PROBE:
+            links = [link for link in _own_links(visit) if link in self._scope]
+            if not self._series.adds_links(lead.url, links):
+                return Novelty.DUD
+        return self.traps.novelty(lead, visit.page)
+
+    def follow(self, lead: Lead, visit: Visit, novelty: int) -> None:
+        """Offer the frontier all that the page leads to."""
+        page = visit.page
+        if lead.doubts & Doubt.CANARY:
+            return
+        if target := visit.redirect or (page and page.refresh):
+            self._frontier.offer(Lead(target, lead.depth, lead.doubts, lead.url, lead.hops + 1))
+        if not page:
+            return
+        if novelty == Novelty.DUD and lead.doubts & Doubt.PROBE:
+            if lead.hops < MAX_MISSES:
+                self._probe(lead, lead.hops + 1)
+            return
+        doubts = lead.doubts & _INHERITED
+        if lead.doubts & Doubt.GUESS and not page.title:  # a fragment's links are no surer than it is
+            doubts |= Doubt.GUESS
+        if novelty > Novelty.STALE:
+            self._probe(lead, 0)
+        elif lead.doubts & (Doubt.INSIDE | Doubt.SUSPECT):
+            doubts |= Doubt.SUSPECT
+        self._offer_links(lead, page, doubts, visit.rendering.gained_links if visit.rendering else ())
+        if page.canonical and page.canonical != lead.url:  # the same page, so no further away
+            self._frontier.offer(Lead(page.canonical, lead.depth, lead.doubts & ~Doubt.PROBE, lead.url))
+        self._test_not_found(lead)
+
+    def retry_after_bounce(self, lead: Lead, visit: Visit) -> None:
+        """A page may send a new visitor away for a cookie, and answer when the visitor is sent back."""
+        if lead.hops and visit.redirect and visit.redirect not in self._bounced:
+            self._frontier.save()
+            if lead.url in self._state.redirects_from(visit.redirect)[1:]:
+                self._bounced |= {visit.redirect, lead.url}
+                self._frontier.requeue([visit.redirect])
+
+    def _offer_links(self, lead: Lead, page: Page, doubts: int, gained: Sequence[str]) -> None:
+        scripted = set(gained)
+        kin = None
+        for links, kind in (page.links, doubts), (page.guesses, doubts | Doubt.GUESS):
+            for url in self._frontier.unknown(links, lead.depth + 1, kind):
+                if url != lead.url:
+                    kin = kin or Kin(lead.url)
+                    more = (Doubt.INSIDE if url in kin else 0) | (Doubt.SCRIPTED if url in scripted else 0)
+                    self._frontier.offer(Lead(url, lead.depth + 1, kind | more, lead.url))
+
+    def _probe(self, lead: Lead, misses: int) -> None:
+        if url := next_page(lead.url):
+            doubts = lead.doubts & _INHERITED | Doubt.GUESS | Doubt.PROBE | Doubt.INSIDE | Doubt.SUSPECT
+            self._frontier.offer(Lead(url, lead.depth + 1, doubts, lead.url, misses))
+
+    def _test_not_found(self, lead: Lead) -> None:
+        """Ask each origin, and each start folder, for a page that cannot exist."""
+        origin = urls.origin(lead.url)
+        if not lead.depth or origin not in self._tested_origins:
+            self._tested_origins.add(origin)
+            folder = origin + "/" if lead.depth else urls.folder(lead.url)
+            self._frontier.offer(Lead(folder + CANARY, 0, Doubt.CANARY | Doubt.GUESS))
+
+    def _served_links(self, url: str) -> Sequence[str]:
+        self._frontier.save()
+        return _own_links(visit) if (visit := self._state.visit(url)) else ()
+
+
+def _own_links(visit: Visit) -> Sequence[str]:
+    """Without what "view more" added, which are the links of the pages that follow."""
+    page, rendering = visit.page, visit.rendering
+    if not page:
+        return ()
+    links = [*page.links, *page.guesses]
+    if rendering and rendering.expanded and rendering.why != SHELL:
+        return list(set(links).difference(rendering.gained_links))
+    return links

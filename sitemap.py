@@ -1,0 +1,225 @@
+"""Entries into sitemap files, and sitemap files into URLs."""
+
+import gzip
+import io
+import tempfile
+import xml.etree.ElementTree as ET
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+from xml.parsers import expat
+
+from sitechart import urls
+from sitechart.files import Staging, sibling
+from sitechart.records import Entry
+from sitechart.text import digest, one_line
+
+MAX_URLS = 50_000
+MAX_BYTES = 50_000_000  # the protocol allows 52,428,800, which leaves room for the file's head
+
+_NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
+_EXTENSIONS = {
+    "xhtml": "http://www.w3.org/1999/xhtml",
+    "image": "http://www.google.com/schemas/sitemap-image/1.1",
+    "video": "http://www.google.com/schemas/sitemap-video/1.1",
+    "news": "http://www.google.com/schemas/sitemap-news/0.9",
+}
+_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
+_BATCH = 250
+# A part ends at a URL that its own hash picks, so a new page moves no boundary, and rewrites one part.
+_LEAST_FILL, _CUTS_PER_FILE = 0.4, 8
+
+
+@dataclass
+class _Part:
+    """A run of entries, as ranges of the spool file."""
+
+    site: str  # the origin of its first URL
+    after: str = ""  # the URL that ended the part before
+    until: str = ""
+    count: int = 0
+    size: int = 0
+    lastmod: str = ""
+    prefixes: set[str] = field(default_factory=set)
+    ranges: list[list[int]] = field(default_factory=list)
+
+
+def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, staging: Staging) -> None:
+    """Stage the files for sorted entries: parts first, then their index, and the file at `path` last."""
+    with tempfile.TemporaryFile(dir=path.parent if path.parent.is_dir() else None) as spool:
+        files = _spooled(entries, spool)
+        for file in sorted(files, reverse=True):
+            sections = files[file]
+            if list(sections) == [""] and _fit_one_file(sections[""]):
+                _write_urlset(sibling(path, file), sections[""], spool, staging)
+                continue
+            index = ET.Element("sitemapindex", xmlns=_NAMESPACE)
+            for section, parts in sorted(sections.items()):
+                for group in [parts] if _fit_one_file(parts) else [[part] for part in parts]:
+                    if group is parts:
+                        target = sibling(path, file, section or "pages")
+                    else:  # named for its range, so that an old index never meets a part with another one
+                        target = sibling(
+                            path, file, section, "part", digest(f"{group[0].after} {group[0].until}".encode())[:8]
+                        )
+                    _write_urlset(target, group, spool, staging)
+                    location = f"{(base_url or group[0].site).rstrip('/')}/{quote(target.name)}"
+                    _add(
+                        ET.SubElement(index, "sitemap"),
+                        {"loc": location, "lastmod": max(part.lastmod for part in group)},
+                    )
+            ET.indent(index)
+            with staging.open(sibling(path, file)) as stream, _compressing(stream, path) as output:
+                output.write(_DECLARATION + ET.tostring(index, encoding="utf-8") + b"\n")
+
+
+def _spooled(entries: Iterable[Entry], spool: IO[bytes]) -> dict[str, dict[str, list[_Part]]]:
+    files: dict[str, dict[str, list[_Part]]] = {}
+    position = 0
+    for entry, xml in _serialised(iter(entries)):
+        parts = files.setdefault(entry.file, {}).setdefault(entry.section, [])
+        if parts and not parts[-1].until and (parts[-1].count == MAX_URLS or parts[-1].size + len(xml) > MAX_BYTES):
+            parts[-1].until = entry.url
+        if not parts or parts[-1].until:
+            parts.append(_Part(urls.origin(entry.url), parts[-1].until if parts else ""))
+        part = parts[-1]
+        if part.ranges and part.ranges[-1][1] == position:
+            part.ranges[-1][1] += len(xml)
+        else:
+            part.ranges.append([position, position + len(xml)])
+        position += spool.write(xml)
+        part.count += 1
+        part.size += len(xml)
+        part.lastmod = max(part.lastmod, entry.lastmod)
+        if entry.alternates or entry.images or entry.videos or entry.news:
+            part.prefixes.update(prefix for prefix in _EXTENSIONS if f"<{prefix}:".encode() in xml)
+        if part.count > _LEAST_FILL * MAX_URLS or part.size > _LEAST_FILL * MAX_BYTES:
+            chance = _CUTS_PER_FILE * max(1 / MAX_URLS, len(xml) / MAX_BYTES)
+            part.until = entry.url if zlib.crc32(entry.url.encode()) < chance * 2**32 else ""
+    return files
+
+
+def _fit_one_file(parts: list[_Part]) -> bool:
+    return sum(part.count for part in parts) <= MAX_URLS and sum(part.size for part in parts) <= MAX_BYTES
+
+
+def _serialised(entries: Iterator[Entry]) -> Iterator[tuple[Entry, bytes]]:
+    """One line for each entry. ElementTree is several times faster on a batch."""
+    while batch := list(islice(entries, _BATCH)):
+        parent = ET.Element("_")
+        parent.extend(map(_element, batch))
+        lines = ET.tostring(parent, encoding="unicode").encode()[len("<_>") :].split(b"</url>")
+        for entry, line in zip(batch, lines, strict=False):
+            yield entry, line + b"</url>\n"
+
+
+def _element(entry: Entry) -> ET.Element:
+    url = ET.Element("url")
+    _add(url, {"loc": entry.url, "lastmod": entry.lastmod, "changefreq": entry.changefreq, "priority": entry.priority})
+    for language, href in entry.alternates.items():
+        ET.SubElement(url, "xhtml:link", rel="alternate", hreflang=language, href=href)
+    for image in entry.images:
+        _add(ET.SubElement(url, "image:image"), {"loc": image}, "image:")
+    for video in entry.videos:
+        _add(ET.SubElement(url, "video:video"), dict(video), "video:")
+    if news := dict(entry.news):
+        article = ET.SubElement(url, "news:news")
+        _add(ET.SubElement(article, "news:publication"), {key: news.pop(key) for key in ("name", "language")}, "news:")
+        _add(article, news, "news:")
+    return url
+
+
+def _add(parent: ET.Element, children: dict[str, str], prefix: str = "") -> None:
+    for name, text in children.items():
+        if text:
+            ET.SubElement(parent, prefix + name).text = text
+
+
+def _write_urlset(target: Path, parts: list[_Part], spool: IO[bytes], staging: Staging) -> None:
+    used = {prefix for part in parts for prefix in part.prefixes}
+    namespaces = "".join(f' xmlns:{prefix}="{name}"' for prefix, name in _EXTENSIONS.items() if prefix in used)
+    with staging.open(target) as stream, _compressing(stream, target) as output:
+        output.write(_DECLARATION + f'<urlset xmlns="{_NAMESPACE}"{namespaces}>\n'.encode())
+        for start, end in (each for part in parts for each in part.ranges):
+            spool.seek(start)
+            for at in range(start, end, 1 << 20):
+                output.write(spool.read(min(1 << 20, end - at)))
+        output.write(b"</urlset>\n")
+
+
+def _compressing(stream: IO[bytes], target: Path) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
+    """With no name or time in the header, so that the same entries give the same bytes."""
+    return gzip.GzipFile("", "wb", 6, stream, mtime=0) if target.suffix.lower() == ".gz" else nullcontext(stream)
+
+
+def read_sitemap(data: bytes) -> Iterator[tuple[str, bool]]:
+    """Each URL in a sitemap, index, text list, RSS or Atom feed, and whether it is a further sitemap.
+
+    Raises ValueError for a bad file, after yielding what came before the fault.
+    """
+    limit = 2 * MAX_BYTES  # other tools overshoot
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise ValueError(f"its gzip data is damaged ({error})") from None
+    if len(data) > limit:
+        raise ValueError(f"it is larger than {limit:,} bytes")
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if b"<" in data[:4]:
+        yield from _XmlReader().read(data)
+        return
+    for number, line in enumerate(io.StringIO(data.decode(errors="replace"), newline=None), 1):
+        if line.strip().lower().startswith(("http://", "https://")):
+            yield line.strip(), False
+        elif line.strip() and not line.startswith("#"):
+            raise ValueError(f"line {number} is not a URL that starts with https://: {one_line(line, 60)}")
+
+
+class _XmlReader:
+    """On expat, beneath ElementTree, which can refuse a DTD and keeps no tree. Namespaces are too often wrong to check."""
+
+    _ROOTS = frozenset({"urlset", "sitemapindex", "rss", "feed", "RDF"})
+    _HOLDS_URL = frozenset({("url", "loc"), ("sitemap", "loc"), ("item", "link")})
+
+    def __init__(self) -> None:
+        self._open = [""]
+        self._text: list[str] = []
+        self._found: list[tuple[str, bool]] = []
+
+    def read(self, data: bytes) -> Iterator[tuple[str, bool]]:
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartDoctypeDeclHandler = self._refuse_doctype
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self._text.append
+        try:
+            for at in range(0, len(data), 1 << 20):
+                parser.Parse(data[at : at + (1 << 20)], at + (1 << 20) >= len(data))
+                yield from self._found
+                self._found.clear()
+        except (expat.ExpatError, LookupError) as error:
+            yield from self._found
+            raise ValueError(f"it is not well-formed XML ({error})") from None
+
+    def _refuse_doctype(self, name: str, *_: object) -> None:
+        raise ValueError("it is an HTML page" if name.lower() == "html" else "it has a DTD, which no sitemap needs")
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        name, parent = name.rpartition(":")[2], self._open[-1]
+        if not parent and name not in self._ROOTS:
+            raise ValueError(f"it is no sitemap or feed: its root is <{one_line(name, 30)}>")
+        if name == "link" and parent == "entry" and attributes.get("rel", "alternate") == "alternate":
+            self._found.append((attributes.get("href", ""), False))
+        self._open.append(name)
+        self._text.clear()
+
+    def _end(self, _: str) -> None:
+        name = self._open.pop()
+        if (self._open[-1], name) in self._HOLDS_URL and (url := "".join(self._text).strip()):
+            self._found.append((url, self._open[-1] == "sitemap"))

@@ -5,6 +5,7 @@ A URL's journey: frontier -> fetch -> (render) -> parse -> state -> listing -> s
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -13,7 +14,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from types import TracebackType
 from typing import Self
 
@@ -29,8 +29,9 @@ from sitechart.files import locked, make_folder
 from sitechart.frontier import BROWSER, Frontier
 from sitechart.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
 from sitechart.params import rewriter
+from sitechart.reader import Reader
 from sitechart.reasons import NOT_REQUESTED, Reason
-from sitechart.records import SHELL, Doubt, Lead, Novelty, Outcome, Reply, Request
+from sitechart.records import SHELL, Doubt, Download, Lead, Novelty, Reply, Request, Visit
 from sitechart.reports.explain import explain
 from sitechart.reports.jsonl import records
 from sitechart.scope import Scope
@@ -75,7 +76,9 @@ class _Run:
         self._renderer = stack.enter_context(closing(Renderer(settings, scope, fetcher, parse, rewrite)))
         # What a hook would do with a page cannot be remembered, so with one each page is read anew.
         revalidates = not (options.fresh or hooks.processor or hooks.url_policy)
-        visitor = Visitor(settings, fetcher.fetch, parse, rewrite, self._renderer, settings.recipe(), revalidates)
+        hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private
+        self._reader = Reader(settings.sitemap, parse, rewrite, settings.recipe())
+        visitor = Visitor(fetcher.fetch, rewrite, self._reader, self._renderer, revalidates, hides_private)
         self._workers = stack.enter_context(closing(Workers(settings, visitor, fetcher.room)))
         self._ending = Ending(
             settings,
@@ -102,8 +105,9 @@ class _Run:
             self._dispatch()
             if not workers.in_flight and not self._find_more_work():
                 break
-            for outcome in workers.outcomes():
-                self._record(outcome)
+            # Pages are parsed here: threads that parse only fight over the GIL, and each holds a tree in memory.
+            for download, visit in [(each, self._reader.read(each)) for each in workers.downloads()]:
+                self._record(download, visit)
             frontier.save_if_due(workers.are_idle)
             progress(self._requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
         frontier.save()
@@ -113,7 +117,7 @@ class _Run:
         while lane := self._workers.open_lane(self._lanes()):
             lead, task = self._frontier.take(lane)
             if lane == BROWSER:
-                self._workers.submit(lane, replace(task, reply=self._chooser.spool.pop(task.url)))
+                self._workers.submit(lane, task._replace(reply=self._chooser.spool.pop(task.url)))
             elif self._trail.traps.cuts(lead):
                 self._frontier.refuse(lead.url, Reason.TRAP)
             else:
@@ -124,23 +128,22 @@ class _Run:
         may_request = self._requests < self._settings.crawl.max_pages
         return [lane for lane in self._frontier.waiting if may_request or lane == BROWSER]
 
-    def _record(self, outcome: Outcome) -> None:
-        visit = outcome.visit
+    def _record(self, download: Download, visit: Visit) -> None:
         lead, novelty = self._frontier.standing(visit.url)
-        render_why = self._chooser.why_render(lead, outcome)
+        render_why = self._chooser.why_render(lead, download, visit)
         # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
         is_readable = render_why != SHELL and not (render_why and lead.doubts & Doubt.PROBE)
         if is_readable:
             novelty = (
                 max(novelty, self._trail.novelty(lead, visit))
-                if outcome.task.render_why
+                if download.task.render_why
                 else self._trail.novelty(lead, visit)
             )
             self._trail.follow(lead, visit, novelty)
         self._frontier.finish(visit, novelty if is_readable else Novelty.DUD, render_why)
         self._trail.retry_after_bounce(lead, visit)
         self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & Doubt.CANARY
-        self.stats.rendered += bool(outcome.task.render_why and visit.rendering)
+        self.stats.rendered += bool(download.task.render_why and visit.rendering)
 
     def _find_more_work(self) -> bool:
         """With nothing under way: links not yet saved, then seed sitemaps, then pages that need Chrome after all."""
@@ -244,6 +247,7 @@ class Crawler:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse_arguments(argv)
     console = Console(arguments.verbose, arguments.quiet)
+    gc.set_threshold(50_000)  # a crawl makes many objects and few cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         settings = settings_from(arguments)
@@ -270,6 +274,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         console.error("interrupted; the sitemap is whole, and the next run goes on from here")
         os._exit(1)  # a worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt
+    gc.freeze()  # spares the interpreter a last collection on its way out
     return 0
 
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from sitechart import urls
@@ -51,7 +50,7 @@ class Fetcher:
         if self._settings.obey_robots and not request.ignore_robots:
             rules = self.robots.rules_for(request.url)
             if isinstance(rules, Reply):
-                return replace(rules, url=request.url)
+                return rules._replace(url=request.url)
             if rules.crawl_delay > pace.delay and not self._is_folder(request.url):
                 pace.delay = rules.crawl_delay
             if not rules.allows(request.url):
@@ -72,7 +71,7 @@ class Fetcher:
         for _ in range(MAX_REDIRECTS):
             if not (target := reply.location):
                 break
-            reply = self.fetch(replace(request, url=self._origins.public(target)))
+            reply = self.fetch(request._replace(url=self._origins.public(target)))
         return reply
 
     def room(self, host: str) -> float:
@@ -99,7 +98,7 @@ class Fetcher:
         if self._closed.is_set():
             return Reply(request.url, failure=Reason.CONNECTION, detail="the crawl was stopped")
         identity = {} if request.anonymous else self._credentials.headers_for(request)
-        reply = self._send(replace(request, headers={**self._headers, **request.headers, **identity}))
+        reply = self._send(request._replace(headers={**self._headers, **request.headers, **identity}))
         if reply.failure not in NOT_REQUESTED:
             pace.learn(reply, is_retry)
         if not request.anonymous:
@@ -115,5 +114,5 @@ class Fetcher:
             return self._wire.send(request, source + request.url[len(origin) :], PRIVATE_RANGES)
         if self._downloader:
             reply = self._downloader(request)
-            return replace(reply, url=request.url, headers={name.lower(): v for name, v in reply.headers.items()})
+            return reply._replace(url=request.url, headers={name.lower(): v for name, v in reply.headers.items()})
         return self._wire.send(request, request.url, self._settings.allow_private)

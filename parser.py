@@ -1,20 +1,34 @@
 """HTML into links, metadata and a fingerprint. No I/O; a rendered page takes the same way as a static one."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from itertools import islice
 
 from sitechart.hooks import PageProcessor
 from sitechart.html import content, directives, links, media, novelty, scripting, structured
 from sitechart.html.decoding import charset, decode
 from sitechart.html.missing import says_missing
 from sitechart.html.selectors import Selection
-from sitechart.html.tree import Element, Tags, build_tree, is_inside, rare_tags, text_of
+from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
 from sitechart.net.robots import product_token
 from sitechart.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.settings import Settings
 from sitechart.text import one_line
 
 MAX_HEADINGS = 100
+
+
+class _Document:
+    def __init__(self, markup: bytes, url: str, encoding: str, resolve: links.Resolve) -> None:
+        self.lowered = markup.lower()
+        self.root: Element = build_tree(markup)
+        self.tags: Tags = index_tags(self.root)
+        self.base = links.Base(url, self.tags, encoding, resolve)
+        self.hrefs = [anchor.get("href", "") for anchor in self.tags["a"]]
+        self.anchors = self.base.each(self.hrefs)
+
+    def main_content(self) -> content.Content:
+        """This takes the rest out of the tree."""
+        return content.main_content(self.root, self.tags, self.lowered, self.anchors, self.base)
 
 
 class Parser:
@@ -27,50 +41,45 @@ class Parser:
         self._agent = product_token(settings.fetch.user_agent)
         self._resolve = links.caching_resolver(rewrite)
         self._resolve_media = links.caching_resolver(str)  # an image's URL may be signed, and must stay as it is
-        self._rewrite = rewrite
         self._processor = processor
 
     def parse(self, reply: Reply) -> Page:
         settings, url, headers = self._settings, reply.url, reply.headers
         text, encoding = decode(reply.body, charset(headers.get("content-type", "")))
-        markup = text.encode(errors="replace")
-        root = build_tree(markup)
-        tags = rare_tags(root)
-        base = links.Base(url, tags, encoding, self._resolve)
+        document = _Document(text.encode(errors="replace"), url, encoding, self._resolve)
+        tags, base = document.tags, document.base
         selection = Selection(text, settings)
 
         meta = directives.meta_values(tags)
         nodes = structured.read_nodes(tags)
         title = next((text_of(title) for title in tags["title"] if not is_inside(title, "svg")), "")
         description = one_line(structured.first(meta, "description", "og:description"))
-        headings = _headings(root)
+        headings = list(islice(filter(None, (text_of(heading, 300) for heading in tags["heading"])), MAX_HEADINGS))
         rules = directives.robots_rules(meta, headers, self._agent)
         canonical, bad_canonical = directives.canonical(tags, headers, base)
         refresh = directives.refresh(tags, headers, base)
         alternates = directives.alternates(tags, base)
-
-        found, guesses, hrefs = self._links(root, tags, markup, base, rules.nofollow)
+        found, guesses = self._links(document, rules.nofollow)
+        has_scripts = bool(tags["script"])
         scripts = scripting.scripts_of(tags) if settings.browser.mode == "auto" else []
         offers_more = bool(scripts) and (
-            scripting.has_more_control(root, tags, any(map(scripting.is_dead_link, set(hrefs))))
+            scripting.has_more_control(document.root, tags, document.hrefs)
             or bool(selection.first_matching(settings.browser.more_selectors))
         )
-        has_scripts = bool(tags["script"])
         skipped_by = selection.first_matching(settings.sitemap.skip_selectors)
         fields = selection.fields(url, self._processor)
 
-        # From here on, the tree holds only the page's own content.
-        if trimmed := selection.without_ignored():
-            root = build_tree(trimmed)
-            tags = rare_tags(root)
-        main = content.main_content(root, tags, markup)
-        hashes = content.hashes(main, url, title, structured.steady_text(nodes), base)
-        is_shell = has_scripts and scripting.is_shell(main, hashes.text_size, hashes.is_bare)
+        trimmed = selection.without_ignored()
+        steady = _Document(trimmed, url, encoding, self._resolve) if trimmed else document
+        buttons = scripting.kinds(tags["button"]) if scripts else []
+        main = steady.main_content()
+        hashes = content.hashes(main, url, title, structured.steady_text(nodes))
+        is_shell = has_scripts and scripting.is_shell(main, hashes.text_size)
         page = Page(
             title=title,
             description=description,
             headings=headings,
-            links=list(dict.fromkeys([*found, *alternates.values()])) if alternates else found,
+            links=links.distinct([*found, *alternates.values()]) if alternates else found,
             guesses=guesses,
             canonical=canonical,
             bad_canonical=bad_canonical,
@@ -78,59 +87,40 @@ class Parser:
             noindex=rules.noindex,
             skipped_by=skipped_by,
             expires=rules.expires or structured.valid_through(nodes),
-            modified=structured.modified(nodes, meta),
+            modified=structured.modified(nodes, meta) if nodes or meta else 0,
             fingerprint=hashes.fingerprint,
             content=hashes.content,
             wording=hashes.wording,
             says_missing=says_missing(title, headings, hashes.text_size),
             text_size=hashes.text_size,
-            lines=novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url, found) else (),
-            layout=scripting.layout(main, scripts, tags) if scripts else "",
+            lines=novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
+            layout=scripting.layout(main.root, [*scripts, *buttons]) if scripts else "",
             need=SHELL if is_shell else MORE_CONTROL if offers_more else "",
-            hash_routes=(b"#/" in markup or b"#!/" in markup) and any(map(_is_hash_route, hrefs)),
-            closed=b"</html>" in markup[-1000:].lower(),
+            hash_routes=links.has_hash_routes(document.hrefs),
+            closed=b"</html>" in document.lowered[-1000:],
             alternates=alternates,
             fields=fields,
         )
         wanted = settings.sitemap
         if not (wanted.images or wanted.videos or wanted.news):
             return page
-        base = links.Base(url, tags, encoding, self._resolve_media)
-        return replace(
-            page,
-            images=media.images(main, base) if wanted.images else (),
-            videos=media.videos(main, nodes, title, description, base) if wanted.videos else (),
-            news=media.news(root, nodes, meta, title, url) if wanted.news else {},
+        base = links.Base(base.url, {"base": []}, encoding, self._resolve_media)
+        return page._replace(
+            images=media.images(main.root, base) if wanted.images else (),
+            videos=media.videos(main.root, nodes, title, description, base) if wanted.videos else (),
+            news=media.news(document.root, nodes, meta, title, url) if wanted.news else {},
         )
 
-    def _links(
-        self, root: Element, tags: Tags, markup: bytes, base: links.Base, nofollow: bool
-    ) -> tuple[list[str], list[str], list[str | None]]:
-        """The links to follow, the guesses, and the anchors as written."""
-        obeys_nofollow = not self._settings.crawl.follow_nofollow
-        if nofollow and obeys_nofollow:
-            return [], [], []
-        hrefs = links.anchors(
-            root, obeys_nofollow and (b"nofollow" in markup or b"NOFOLLOW" in markup or b"NoFollow" in markup)
-        )
-        found = base.all([*hrefs, *links.other_links(tags)])
-        guesses = base.all(links.guesses(root, tags, markup))
-        return (
-            found,
-            [url for url in guesses if url not in linked] if (linked := guesses and set(found)) else guesses,
-            hrefs,
-        )
-
-
-def _headings(root: Element) -> list[str]:
-    found = []
-    for heading in root.iter("h1", "h2", "h3"):
-        if text := text_of(heading, 300):
-            found.append(text)
-            if len(found) == MAX_HEADINGS:
-                break
-    return found
-
-
-def _is_hash_route(href: str | None) -> bool:
-    return bool(href) and "//" not in href and href.partition("#")[2].removeprefix("!").startswith("/")
+    def _links(self, document: _Document, nofollow: bool) -> tuple[list[str], list[str]]:
+        """The links to follow, and the guesses."""
+        tags, base, anchors = document.tags, document.base, document.anchors
+        if not self._settings.crawl.follow_nofollow:
+            if nofollow:
+                return [], []
+            if b"nofollow" in document.lowered:
+                anchors = [url for a, url in zip(tags["a"], anchors, strict=True) if "nofollow" not in links.rels(a)]
+        found = links.distinct([*anchors, *base.each(links.other_links(tags))])
+        if guesses := base.all(links.guesses(document.root, tags, document.lowered)):
+            linked = {*found, *document.anchors}
+            guesses = [url for url in guesses if url not in linked]
+        return found, guesses

@@ -6,21 +6,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
 from sitechart.frontier import BROWSER
-from sitechart.records import Outcome, Task
+from sitechart.records import Download, Task
 from sitechart.settings import Settings
 
+_QUEUED_PER_WORKER = 4
+_LARGE_PAGE = 1_000_000
 _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 
 
 class Workers:
-    def __init__(self, settings: Settings, visit: Callable[[Task], Outcome], room: Callable[[str], float]) -> None:
+    def __init__(self, settings: Settings, visit: Callable[[Task], Download], room: Callable[[str], float]) -> None:
         self._visit, self._room = visit, room
         self._workers, self._browsers = settings.crawl.workers, settings.browser.workers
         self._pool = ThreadPoolExecutor(self._workers, "fetch")
         self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
-        self._finished: SimpleQueue[tuple[str, Future[Outcome]]] = SimpleQueue()
+        self._finished: SimpleQueue[tuple[str, Future[Download]]] = SimpleQueue()
         self._busy: Counter[str] = Counter()
         self._hosts: set[str] = set()
+        self._has_large_pages = False
         self.in_flight = 0
 
     def close(self) -> None:
@@ -37,8 +40,9 @@ class Workers:
             return BROWSER
         hosts = [lane for lane in waiting if lane != BROWSER]
         self._hosts.update(hosts)
-        # With one host, URLs can wait in the pool, so that no worker waits for this thread.
-        if self.in_flight - self._busy[BROWSER] >= self._workers * (3 if len(self._hosts) == 1 else 1):
+        # With one host and small pages, URLs can wait in the pool, so that no worker waits for this thread.
+        may_queue = len(self._hosts) == 1 and not self._has_large_pages
+        if self.in_flight - self._busy[BROWSER] >= self._workers * (_QUEUED_PER_WORKER if may_queue else 1):
             return None
         return next(
             (host for host in sorted(hosts, key=self._busy.__getitem__) if self._busy[host] < self._room(host)), None
@@ -50,7 +54,7 @@ class Workers:
         future = (self._browser_pool if lane == BROWSER else self._pool).submit(self._visit, task)
         future.add_done_callback(lambda done: self._finished.put((lane, done)))
 
-    def outcomes(self) -> list[Outcome]:
+    def downloads(self) -> list[Download]:
         """All that have finished, after a short wait for the first."""
         try:
             finished = [self._finished.get(timeout=_WAKE_EVERY)]
@@ -60,4 +64,6 @@ class Workers:
         for lane, _ in finished:
             self._busy[lane] -= 1
         self.in_flight -= len(finished)
-        return [future.result() for _, future in finished]
+        downloads = [future.result() for _, future in finished]
+        self._has_large_pages = any(len(download.reply.body) > _LARGE_PAGE for download in downloads)
+        return downloads

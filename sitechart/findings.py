@@ -55,8 +55,8 @@ def sum_up(state: State, listing: Listing, stats: Stats) -> None:
             f"A trap was cut at {counted(count, 'URL')} like {first}; to skip it: exclude = ['{pattern}']"
         )
     for limit in Reason.MAX_DEPTH, Reason.MAX_QUEUE:
-        if count := stats.left_out.get(limit):
-            stats.warnings.append(f"crawl.{limit} was reached, so {counted(count, 'URL')} went unvisited")
+        if unvisited := stats.left_out.get(limit):
+            stats.warnings.append(f"crawl.{limit} was reached, so {counted(unvisited, 'URL')} went unvisited")
 
 
 def _count(state: State, stats: Stats) -> None:
@@ -99,7 +99,8 @@ def fate(state: State, url: str) -> tuple[str, str] | None:
 
 def check_publishable(state: State, stats: Stats) -> None:
     """Raise, with the cause, if the start URLs failed or if there is nothing to list."""
-    failures, remarks = [], []
+    failures: list[str] = []
+    remarks: list[str] = []
     for url in stats.start_urls:
         *_, landing = state.redirects_from(url)
         subject = url if landing == url else f"{url} redirects to {landing}"

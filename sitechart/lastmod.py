@@ -1,7 +1,5 @@
 """When a page last changed in a way that a reader would see."""
 
-from dataclasses import replace
-
 from sitechart.dates import read_date
 from sitechart.records import Page, Visit
 
@@ -17,13 +15,13 @@ _CLOCK_ECHO = 2  # seconds
 def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
     known = before.lastmod if before else 0
     if before and before.page and _fingerprints_agree(before, visit):
-        return replace(visit, lastmod=known, lastmod_source=before.lastmod_source)
+        return visit._replace(lastmod=known, lastmod_source=before.lastmod_source)
     is_change = bool(before and before.page)
     for date, source in (page.modified, DECLARED), (read_date(visit.last_modified), HEADER):
         if max(known, _EARLIEST) < date <= visit.fetched_at - (_CLOCK_ECHO if source == DECLARED else 0):
-            return replace(visit, lastmod=date, lastmod_source=source, changed=is_change)
-    return replace(
-        visit, lastmod=visit.fetched_at, lastmod_source=NOTICED if is_change else FIRST_SIGHT, changed=is_change
+            return visit._replace(lastmod=date, lastmod_source=source, changed=is_change)
+    return visit._replace(
+        lastmod=visit.fetched_at, lastmod_source=NOTICED if is_change else FIRST_SIGHT, changed=is_change
     )
 
 

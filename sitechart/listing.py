@@ -220,7 +220,7 @@ class Listing:
             (self.home,),
         )
         for _, group in groupby(twins, lambda twin: twin[0]):
-            best = next(group)[2]
-            for _, number, url, alternates in group:
+            (_, _, best, _), *others = group
+            for _, number, url, alternates in others:
                 if not alternates or url not in json.loads(alternates).values():
                     yield number, Reason.DUPLICATE, best

@@ -1,9 +1,9 @@
-"""The values that pass from one part to the next. Times are seconds since the epoch."""
+"""The values that pass from one part to the next. Times are seconds since the epoch.
 
-from __future__ import annotations
+They are named tuples, which are several times quicker to make and to copy than frozen dataclasses.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from string import punctuation
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -13,16 +13,16 @@ from sitechart.reasons import Reason
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_NOTHING: Mapping[str, Any] = {}
 
 
 def media_type(headers: Mapping[str, str]) -> str:
     return headers.get("content-type", "").rpartition("\n")[2].partition(";")[0].strip().lower()
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     url: str
-    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
+    headers: Mapping[str, str] = _NOTHING  # names in lower case
     method: str = "GET"
     body: bytes | None = None
     html_only: bool = False  # any other body is dropped after its headers
@@ -38,13 +38,12 @@ class Request:
         return not self.html_only or (status == 200 and media_type(headers) in {*HTML_TYPES, ""})
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     """An HTTP response, or the failure to get one."""
 
     url: str
     status: int = 0
-    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case; repeats joined by newlines
+    headers: Mapping[str, str] = _NOTHING  # names in lower case; repeats joined by newlines
     body: bytes = b""
     seconds: float = 0.0  # until the headers came
     failure: Reason | None = None
@@ -79,8 +78,7 @@ _PASSING = frozenset(
 Fetch = Callable[[Request], Reply]
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     """What the parser reads from one document."""
 
     title: str = ""
@@ -105,11 +103,11 @@ class Page:
     need: str = ""  # why it plainly needs a browser
     hash_routes: bool = False
     closed: bool = False  # it ends with </html>
-    alternates: Mapping[str, str] = field(default_factory=dict)  # language to URL
+    alternates: Mapping[str, str] = _NOTHING  # language to URL
     images: Sequence[str] = ()
     videos: Sequence[Mapping[str, str]] = ()
-    news: Mapping[str, str] = field(default_factory=dict)
-    fields: Mapping[str, Any] = field(default_factory=dict)
+    news: Mapping[str, str] = _NOTHING
+    fields: Mapping[str, Any] = _NOTHING
 
 
 Parse = Callable[[Reply], Page]
@@ -120,8 +118,7 @@ SHELL = "empty shell"
 MORE_CONTROL = '"view more" control'
 
 
-@dataclass(frozen=True)
-class Rendering:
+class Rendering(NamedTuple):
     """What Chrome added to a page, and what that depended on."""
 
     why: str = ""
@@ -133,12 +130,11 @@ class Rendering:
     blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
     repeatable: bool = False  # `document` and `sources` tell all that it depended on
     document: str = ""  # a hash of the HTML as served
-    sources: Mapping[str, Sequence[str]] = field(default_factory=dict)  # URL to (hash, ETag, Last-Modified)
+    sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
     static_fingerprint: str = ""
 
 
-@dataclass(frozen=True)
-class Visit:
+class Visit(NamedTuple):
     """The outcome of requesting one URL. While a page is failing, it holds the last good `page`."""
 
     url: str
@@ -193,8 +189,7 @@ class Novelty:
     LINKS = 3
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """A URL handed to a worker."""
 
     url: str
@@ -204,14 +199,18 @@ class Task:
     reply: Reply | None = None  # the document to render, if it was kept
 
 
-class Outcome(NamedTuple):
+class Download(NamedTuple):
+    """What a worker returns, failures included."""
+
     task: Task
-    visit: Visit
-    reply: Reply | None = None  # kept for Chrome, so that it is not downloaded twice
+    reply: Reply
+    is_unchanged: bool = False  # so is all that it depends on, and `task.before` holds
+    public: Reply | None = None  # the answer without credentials
+    has_private_data: bool = False
+    rendered: Visit | None = None
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One URL of a sitemap."""
 
     url: str
@@ -220,7 +219,7 @@ class Entry:
     lastmod: str = ""
     changefreq: str = ""
     priority: str = ""
-    alternates: Mapping[str, str] = field(default_factory=dict)
+    alternates: Mapping[str, str] = _NOTHING
     images: Sequence[str] = ()
     videos: Sequence[Mapping[str, str]] = ()
-    news: Mapping[str, str] = field(default_factory=dict)
+    news: Mapping[str, str] = _NOTHING

@@ -3,15 +3,14 @@
 import json
 import zlib
 from collections.abc import Sequence
-from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
 from sitechart.records import Page, Rendering, Visit
 
-_VISIT = [each.name for each in fields(Visit) if each.name not in ("page", "rendering")]
+_VISIT = [name for name in Visit._fields if name not in ("page", "rendering")]
 _AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "lines", "guesses"]
-_PLAIN = [each.name for each in fields(Page) if each.name not in (*_AS_JSON, "links")]
+_PLAIN = [name for name in Page._fields if name not in (*_AS_JSON, "links")]
 COLUMNS = [*_VISIT, *_PLAIN, *_AS_JSON, "rendering", "link_count", "links"]
 
 _visit_values, _plain_values, _json_values = attrgetter(*_VISIT), attrgetter(*_PLAIN), attrgetter(*_AS_JSON)
@@ -27,7 +26,7 @@ def pack(visit: Visit) -> tuple[object, ...]:
         *_visit_values(visit),
         *_plain_values(page),
         *[_encode(value) if value else "" for value in _json_values(page)],
-        _encode(vars(visit.rendering)) if visit.rendering else "",
+        _encode(visit.rendering._asdict()) if visit.rendering else "",
         len(page.links),
         zlib.compress("\n".join(page.links).encode(), 1, _WINDOW_BITS),
     )

@@ -38,7 +38,8 @@ class Kin:
 
     def __init__(self, url: str) -> None:
         origin, path, _ = urls.split(url)
-        self._same_shape = _shape_pattern(origin, _NUMBER.sub("#", path)).match
+        self._shape = origin + _NUMBER.sub("#", path)
+        self._stem = self._shape.partition("#")[0]
         self._origin = origin + "/"
         self._segments = [segment for segment in path.split("/") if segment]
         if "." in path.rpartition("/")[2]:
@@ -46,7 +47,13 @@ class Kin:
         self._slashes = len(self._segments) + 2
 
     def __contains__(self, link: str) -> bool:
-        return bool(self._same_shape(link)) or self._added_segments(link) is not None
+        return self._same_shape(link) or self._added_segments(link) is not None
+
+    def _same_shape(self, link: str) -> bool:
+        if not link.startswith(self._stem):
+            return False
+        rest = link[len(self._stem) :].partition("?")[0]
+        return self._stem + ("#" if rest.isdigit() else _NUMBER.sub("#", rest)) == self._shape
 
     def _added_segments(self, link: str) -> list[str] | None:
         """What a longer path adds, if it holds all of ours."""
@@ -68,12 +75,6 @@ class Kin:
                 yield "+" + _NUMBER.sub("#", "/".join(added))
             else:
                 yield "@" + _DATE.sub("#", link)
-
-
-@lru_cache(maxsize=256)
-def _shape_pattern(origin: str, shape: str) -> re.Pattern[str]:
-    """Compiling is slow, so a shape without a number in it is left to a cheaper pattern."""
-    return re.compile(re.escape(origin + shape).replace("\\#", f"(?:{_NUMBER.pattern})") + r"(?:\?|$)")
 
 
 def _repeats_itself(url: str) -> bool:

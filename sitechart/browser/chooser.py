@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from sitechart.records import LAYOUT, SAMPLE, Doubt, Lead, Outcome, Reply, Visit
+from sitechart.records import LAYOUT, SAMPLE, Doubt, Download, Lead, Page, Reply, Visit
 from sitechart.settings import Browser
 from sitechart.state import State
 
@@ -55,26 +55,25 @@ class Chooser:
             if visit := state.visit(url):
                 self._learn(visit)
 
-    def why_render(self, lead: Lead, outcome: Outcome) -> str:
+    def why_render(self, lead: Lead, download: Download, visit: Visit) -> str:
         """The reason to render a page that has just been visited, or nothing."""
-        task, visit, reply = outcome
-        if visit.rendering or task.render_why:
+        if visit.rendering or download.task.render_why:
             self._learn(visit)
             return ""
-        if self._settings.mode == "never" or not visit.page or not visit.page.content or visit.reason:
+        page = visit.page
+        if self._settings.mode == "never" or visit.reason or not page or not page.content or page.refresh:
             return ""
-        why = "" if visit.page.refresh else self._reason(lead, outcome)
-        if reply and (why or (visit.page.layout and self._may_be_rendered(visit.page.layout))):
-            self.spool.put(reply)
+        why = self._reason(lead, page, download.task.before)
+        if download.reply.body and (why or self._may_be_rendered(page.layout)):
+            self.spool.put(download.reply)  # so that it is not downloaded twice
         return why
 
-    def _reason(self, lead: Lead, outcome: Outcome) -> str:
-        page, before = outcome.visit.page, outcome.task.before
+    def _reason(self, lead: Lead, page: Page, before: Visit | None) -> str:
         if self._settings.mode == "always":
             return 'browser.mode is "always"'
         if any(pattern.search(lead.url) for pattern in self._settings.render_urls):
             return "browser.render_urls"
-        if not page or not page.layout:
+        if not page.layout:
             return ""
         if page.need:
             return page.need

@@ -64,7 +64,7 @@ class DevTools:
 
     def close(self) -> None:
         with suppress(OSError):
-            self._socket.abort()
+            self._socket.abort()  # type: ignore[no-untyped-call]
 
     def _read(self) -> None:
         try:
@@ -74,7 +74,7 @@ class DevTools:
         finally:
             self.is_open = False
             self.abandon("Chrome has gone")
-            self._socket.shutdown()
+            self._socket.shutdown()  # type: ignore[no-untyped-call]
 
     def _deliver(self, message: Message) -> None:
         if "method" in message:

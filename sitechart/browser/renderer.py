@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -84,8 +83,7 @@ class Renderer:
             sources=dict(list(traffic.sources.items())[:_MAX_SOURCES]),
             static_fingerprint=served.fingerprint if uses_shown else "",
         )
-        page = replace(
-            shown if uses_shown else replace(served, content=shown.content if gained else served.content),
+        page = (shown if uses_shown else served._replace(content=shown.content if gained else served.content))._replace(
             links=list(dict.fromkeys([*served.links, *shown.links])),
             guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
             hash_routes=served.hash_routes or shown.hash_routes,
@@ -117,13 +115,12 @@ class Renderer:
         menu = "".join(f'<a href="{escape(href)}" rel="{escape(rel)}"></a>' for href, rel in capture.links)
         headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
         body = f"{capture.html}<nav>{menu}</nav>".encode(errors="replace")
-        shown = self._parse(replace(reply, headers=headers, body=body))
+        shown = self._parse(reply._replace(headers=headers, body=body))
         if not capture.html:
-            return replace(served, links=shown.links)
+            return served._replace(links=shown.links)
         routes = [url for route in [*capture.routes] if (url := self._known_as(route)) and url != reply.url]
         redirect = self._known_as(capture.redirect) if capture.redirect else ""
-        return replace(
-            shown,
+        return shown._replace(
             guesses=[*shown.guesses, *routes],
             refresh=redirect if redirect not in ("", reply.url) else shown.refresh,
         )

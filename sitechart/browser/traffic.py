@@ -7,7 +7,7 @@ from base64 import b64decode, b64encode
 from collections import Counter
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sitechart import urls
 from sitechart.browser.devtools import DevTools, Message
@@ -118,7 +118,7 @@ class Traffic:
                 return self.refuse(event, self._devtools)
             sources, is_asset = self._network.sources, event["resourceType"] in _ASSETS
             if request.method != "GET":
-                request = replace(request, retries=0)  # it may not be safe to repeat
+                request = request._replace(retries=0)  # it may not be safe to repeat
                 self.has_posted = True
             reply = sources.asset(request) if is_asset else sources.fetch(request)
             self.sources.setdefault(request.url, describe_source(reply))

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
 from sitechart import urls
-from sitechart.html.links import Base, anchors
+from sitechart.html.links import Base, distinct
 from sitechart.html.tree import Element, Tags, is_inside
 from sitechart.text import digest
 
 _NEVER_CONTENT = ("head", "title", "script", "style", "noscript", "nav", "footer", "aside", "dialog")
+_MEDIA = ("img", "iframe", "frame", "video", "source")
+_LONGEST_NOT_FOUND = 20_000
+_MENTIONS_ROLE_MAIN = re.compile(rb"""role=["']?main""")
 _ROLE_MAIN = etree.XPath("descendant::*[@role='main'][1]")
 _FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog"})
 _FURNITURE_NAME = re.compile(
@@ -33,31 +36,41 @@ _ASSET_VERSION = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Hashes:
+class Hashes(NamedTuple):
     fingerprint: str
     content: str
     wording: str
     text_size: int
-    is_bare: bool  # no links and no media
 
 
-def main_content(root: Element, tags: Tags, markup: bytes) -> Element:
-    """Cut menus, footers and code out of the tree, and return the part that is the page itself."""
-    marked = tags["main"] or (_ROLE_MAIN(root) if b'role="main"' in markup or b"role=main" in markup else [])
-    if len(marked) == 1:
-        main = marked[0]
-    else:
-        main = root
-        for element in list(_furniture(root, _FURNITURE_DEPTH)):
-            element.tag = "nav"
-    etree.strip_elements(main, *_NEVER_CONTENT, with_tail=False)
-    return main
+class Content(NamedTuple):
+    """The part of a tree that is the page itself."""
+
+    root: Element
+    links: list[str]
+    media: list[str]
+
+
+def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | None], base: Base) -> Content:
+    """Cut menus, footers and code out of the tree. `anchors` are the URLs of `tags["a"]`."""
+    marked = tags["main"] or (_ROLE_MAIN(root) if _MENTIONS_ROLE_MAIN.search(lowered) else [])
+    main = marked[0] if len(marked) == 1 else root
+    cut = [element for tag in _NEVER_CONTENT for element in tags[tag]]
+    cut += _furniture(root, _FURNITURE_DEPTH) if main is root else ()
+    path = [main, *main.iterancestors()]
+    around = [sibling for step in path for sibling in (*step.itersiblings(), *step.itersiblings(preceding=True))]
+    cut = [element for element in cut if element not in path]
+    outside = {each for element in (*cut, *around) for each in element.iter("a", "area", *_MEDIA)}
+    media = [each.get("data-src") or each.get("src", "") for tag in _MEDIA for each in tags[tag] if each not in outside]
+    links = [url for a, url in zip(tags["a"], anchors, strict=True) if a not in outside] if outside else anchors
+    for element in cut:
+        element.clear(keep_tail=True)
+    return Content(main, distinct(links), base.all(media))
 
 
 def _furniture(parent: Element, depth: int) -> Iterator[Element]:
     """Menus and footers that are marked only by a role, an id or a class. They sit near the top of the tree."""
-    for element in parent.iterchildren("html", "body", "div", "header", "ul", "p", "section", "form"):
+    for element in parent.iterchildren("html", "body", "div", "header", "ul", "section", "form"):
         if element.tag == "header":
             is_furniture = not is_inside(element, "section") and element.find(".//a") is not None
         else:
@@ -80,29 +93,29 @@ def _holds_the_heading(element: Element) -> bool:
     return any(heading.find(".//a") is None for heading in element.iter("h1"))  # a linked one is the site's logo
 
 
-def hashes(main: Element, url: str, title: str, data: bytes, base: Base) -> Hashes:
-    spaced = etree.tostring(main, method="text", encoding="utf-8", with_tail=False)
+def hashes(content: Content, url: str, title: str, data: bytes) -> Hashes:
+    spaced = etree.tostring(content.root, method="text", encoding="utf-8", with_tail=False)
     text = spaced.translate(None, _SPACE)
-    sources = [
-        each.get("data-src") or each.get("src") for each in main.iter("img", "iframe", "frame", "video", "source")
-    ]
-    links, media = _portable(base.all(anchors(main)), url), _portable(base.all(sources), url)
+    links, media = _portable(content.links, url), _portable(content.media, url)
     # Tokens are kept in `content`: merging two pages that differ only in a hash would lose one.
     steady = _without_tokens(spaced).translate(None, _SPACE) if b"x" * 16 in spaced.translate(_HEX_AS_X) else text
     text_hash = digest(text).encode()
     steady_hash = text_hash if steady is text else digest(steady).encode()
-    references = _QUERY_TOKEN.sub("", links + "\n" + _ASSET_VERSION.sub("", media))
+    references = _QUERY_TOKEN.sub("", links + "\n" + _ASSET_VERSION.sub("", media) if media else links)
     return Hashes(
         fingerprint=digest(title.encode(), steady_hash, references.encode(), _without_tokens(data)),
         content=digest(text_hash, links.encode(), media.encode()),
-        wording=digest(_without_echo(title.encode(), url), _without_echo(steady[:50_000], url)),
+        wording=digest(_without_echo(title.encode(), url), _without_echo(steady, url))
+        if len(text) < _LONGEST_NOT_FOUND
+        else "",
         text_size=len(text),
-        is_bare=not links and not media,
     )
 
 
 def _portable(links: list[str], url: str) -> str:
     """The links without the site's own origin, so that a page equals its https or www twin."""
+    if not links:
+        return ""
     bare = urls.authority(url).removeprefix("www.")
     joined = "\n".join(links).replace(urls.origin(url) + "/", "/")
     if bare in joined:
@@ -119,6 +132,6 @@ def _without_tokens(text: bytes) -> bytes:
 def _without_echo(text: bytes, url: str) -> bytes:
     """A not-found page often quotes the address that was asked for."""
     _, path, query = urls.split(url)
-    for echo in f"{path}?{query}", path, unquote(path).replace(" ", ""):
+    for echo in (f"{path}?{query}", path, unquote(path).replace(" ", "")) if b"/" in text else ():
         text = text.replace(echo.encode(), b"")
     return text

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sitechart.dates import read_date
 from sitechart.html.links import Base, rels
@@ -17,8 +17,7 @@ _REFRESH = re.compile(r"""\s*+[0-9.]*+\s*+[;,\s]?\s*+(?:url\s*+=\s*+)?["']?([^"'
 _LANGUAGE = re.compile(r"[A-Za-z]{1,8}(?:-[A-Za-z0-9]{1,8})*")
 
 
-@dataclass(frozen=True)
-class RobotsRules:
+class RobotsRules(NamedTuple):
     noindex: str = ""  # where it says so
     nofollow: bool = False
     expires: int = 0

@@ -12,9 +12,16 @@ from sitechart.html.tree import Element, Tags
 Resolve = Callable[[str, str, str], str | None]  # href, base, encoding
 
 _CACHED_LINKS = 30_000
+_LONGEST_HREF = 8 * urls.MAX_LENGTH  # longer ones are data, not links worth reporting
 _FOLLOWED_RELS = frozenset({"next", "prev", "previous"})
 _DATA_ATTRIBUTES = etree.XPath("descendant::*/@*[starts-with(name(), 'data-')]")
 _HANDLERS = etree.XPath("descendant::*/@onclick", smart_strings=False)
+# A search of the markup is far quicker than a look at each attribute, and most pages have nothing to find.
+_PROMISING_DATA = re.compile(
+    rb"""data-(?:[\w-]{0,60}+ ?= ?["']?(?:[/{\[]|\.\.?/|http)|[\w-]{0,60}(?:href|url|link|route) ?=)"""
+)
+_PROMISING_HANDLER = re.compile(rb"onclick ?=[^<>]{0,500}?(?:/|location|open\(|=>)")
+_HASH_ROUTE = re.compile(r"(?!\w*+:?//)[^#]*+#!?/.")
 _NAMES_A_LINK = ("href", "url", "link", "route")
 _QUOTED_URL = re.compile(r"""["'`]((?:https?:)?/[^"'`\s<>]*+)(?=["'`])""")
 _NAVIGATION = re.compile(r"""(?:location(?:\.href)? ?= ?|location\.\w{6,7}\(|window\.open\()["']([^"'\s<>]++)["']""")
@@ -48,52 +55,50 @@ class Base:
         self._resolve = resolve
 
     def one(self, href: str | None) -> str:
-        return next(iter(self.all([href])), "") if href else ""
+        return (href and self.each([href])[0]) or ""
 
-    def all(self, hrefs: Iterable[str | None]) -> list[str]:
-        """Resolved, in order, without repeats, and without those that only jump within the page."""
+    def each(self, hrefs: Iterable[str]) -> list[str | None]:
+        """The URL of each, or None for one that has none or only jumps within the page."""
         resolve, encoding, root, folder = self._resolve, self._encoding, self._root, self._folder
-        found = dict.fromkeys(
-            [
-                # The shortest base that gives the same result. "?q" and blank links depend on all of it.
-                resolve(href, root if href[0] == "/" else folder if "?" != href[0] > " " else self.url, encoding)
-                for href in dict.fromkeys([href.partition("#")[0] for href in hrefs if href])
-                if href and len(href) < 8 * urls.MAX_LENGTH
-            ]
-        )
-        found.pop(None, None)
-        return list(found)  # type: ignore[arg-type]
+        return [
+            # The shortest base that gives the same result. "?q" and blank links depend on all of it.
+            resolve(bare, root if bare[0] == "/" else folder if "?" != bare[0] > " " else self.url, encoding)
+            if (bare := href.partition("#")[0]) and len(bare) < _LONGEST_HREF
+            else None
+            for href in hrefs
+        ]
+
+    def all(self, hrefs: Iterable[str]) -> list[str]:
+        return distinct(self.each(hrefs))
+
+
+def distinct(found: Iterable[str | None]) -> list[str]:
+    return list(filter(None, dict.fromkeys(found)))
 
 
 def rels(element: Element) -> list[str]:
     return element.get("rel", "").lower().split()
 
 
-def anchors(root: Element, skip_nofollow: bool = False) -> list[str | None]:
-    if skip_nofollow:
-        return [a.get("href") for a in root.iter("a", "area") if not a.get("rel") or "nofollow" not in rels(a)]
-    return [a.get("href") for a in root.iter("a", "area")]
-
-
-def other_links(tags: Tags) -> Iterator[str | None]:
-    for frame in tags["iframe"] + tags["frame"]:
-        yield frame.get("src")
+def other_links(tags: Tags) -> Iterator[str]:
+    for frame in tags["iframe"]:
+        yield frame.get("src", "")
     for link in tags["link"]:
         if not _FOLLOWED_RELS.isdisjoint(rels(link)):
-            yield link.get("href")
+            yield link.get("href", "")
 
 
-def guesses(root: Element, tags: Tags, markup: bytes) -> list[str]:
+def guesses(root: Element, tags: Tags, lowered: bytes) -> list[str]:
     """What might be a page's URL in data attributes, handlers, inline scripts and jump menus."""
     found = [option.get("value", "") for option in tags["option"] if _is_rooted(option.get("value", ""))]
     code = [script.text for script in tags["script"] if script.text]
-    if b"data-" in markup:  # far quicker than looking at each attribute
+    if _PROMISING_DATA.search(lowered):
         for value in _DATA_ATTRIBUTES(root):
             if _is_rooted(value) or (value.attrname.endswith(_NAMES_A_LINK) and re.search(r"[/?]|\.\w+$", value)):
                 found.append(str(value))
             elif value.startswith(("{", "[")):
                 code.append(value)
-    if b"onclick" in markup or b"onClick" in markup or b"ONCLICK" in markup:
+    if _PROMISING_HANDLER.search(lowered):
         code += _HANDLERS(root)
     if code:
         script = "\n".join(code)
@@ -101,6 +106,11 @@ def guesses(root: Element, tags: Tags, markup: bytes) -> list[str]:
             script = script.replace(escaped, plain)
         found += _QUOTED_URL.findall(script) + _NAVIGATION.findall(script)
     return [href for href in dict.fromkeys(found) if not _NOT_A_PAGE.search(href)]
+
+
+def has_hash_routes(hrefs: list[str]) -> bool:
+    joined = "\n".join(hrefs)
+    return ("#/" in joined or "#!/" in joined) and any(_HASH_ROUTE.match(href) for href in hrefs)
 
 
 def _is_rooted(value: str) -> bool:

@@ -1,18 +1,23 @@
 """A page's lines with digits, dates and tokens taken out: what is left is what could be new about it."""
 
 import re
+from functools import lru_cache
 from string import ascii_lowercase, punctuation
 from urllib.parse import unquote_plus
 from zlib import crc32
 
+from lxml import etree
+
 from sitechart import urls
-from sitechart.html.tree import Element
+from sitechart.html.content import Content
 
 _MAX_TEXT = 100_000  # the pages of a trap are small
 _MAX_LINES = 1000
 _SHORT_LINE = 200  # only these are searched for dates and for words from the URL
-_DIGITS = re.compile(r"[0-9]++")
-_TOKEN_PARTS = ascii_lowercase + "-_+/="
+_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
+_DIGIT = re.compile(r"[0-9]")
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_TOKEN_PARTS = ascii_lowercase.encode() + b"-_+/="
 _PUNCTUATION_AS_SPACE = bytes.maketrans(punctuation.encode(), b" " * len(punctuation))
 # Other languages' names come round again within a year, and are known from then on.
 _DATE_WORDS = frozenset(
@@ -27,32 +32,45 @@ _DATE_WORDS = frozenset(
 )
 
 
-def may_be_endless(url: str, links: list[str]) -> bool:
-    """Endless URLs need numbers, queries or ever longer paths. Other pages are spared the work."""
+def may_be_endless(url: str) -> bool:
+    """Endless URLs need numbers, queries, or paths that grow. A plain file's page is spared the work."""
     _, path, query = urls.split(url)
-    if query or _DIGITS.search(path):
+    if query or _DIGIT.search(path):
         return True
-    folder, depth = urls.folder(url), url.count("/")
-    return any(link.startswith(folder) and (link.count("/") > depth or "?" in link) for link in links)
+    segments = path.strip("/").split("/")
+    return len(segments) > 1 and ("." not in segments[-1] or len(set(segments)) < len(segments) - 1)
 
 
-def line_hashes(main: Element, url: str, text_size: int) -> list[int]:
+def line_hashes(content: Content, url: str, text_size: int) -> list[int]:
     """Empty for a page that is too large to be part of a trap."""
     if text_size > _MAX_TEXT:
         return []
     _, path, query = urls.split(url)
     # A filter page repeats the choices that its URL holds.
-    ignored = _DATE_WORDS.union(_plain(unquote_plus(" ".join([query, *path.split("/")[3:]]))).split())
+    choices = " ".join([query, *path.split("/")[3:]]).strip()
+    echoed = frozenset(_words(_folded(unquote_plus(choices)))) if choices else frozenset()
     hashes = {
-        crc32(b" ".join([word for word in line.split() if word not in ignored]) if len(line) < _SHORT_LINE else line)
-        for line in set(_plain("\n".join(main.itertext())).split(b"\n"))
+        _short_line_hash(line, echoed) if len(line) < _SHORT_LINE else crc32(_without_numbers(line))
+        for line in set(_folded("\n".join(_TEXTS(content.root))).split(b"\n"))
     }
     # A gallery's pages differ only in their pictures.
-    hashes.update(crc32(image.get("src", "").partition("?")[0].encode()) for image in main.iter("img"))
+    hashes.update(crc32(source.partition("?")[0].encode()) for source in content.media)
     return sorted(hashes) if len(hashes) <= _MAX_LINES else []
 
 
-def _plain(text: str) -> bytes:
-    """Lower case, without punctuation, digits, or the letters that touch a digit."""
-    kept = "".join([part.strip(_TOKEN_PARTS) for part in _DIGITS.split(f" {text.lower()} ")])
-    return kept.encode().translate(_PUNCTUATION_AS_SPACE)
+def _folded(text: str) -> bytes:
+    return text.lower().encode().translate(_DIGITS_AS_ZERO)
+
+
+@lru_cache(maxsize=20_000)
+def _short_line_hash(line: bytes, echoed: frozenset[bytes]) -> int:
+    return crc32(b" ".join([word for word in _words(line) if word not in _DATE_WORDS and word not in echoed]))
+
+
+def _words(line: bytes) -> list[bytes]:
+    return _without_numbers(line).translate(_PUNCTUATION_AS_SPACE).split()
+
+
+def _without_numbers(line: bytes) -> bytes:
+    """The letters that touch a digit go with it, since together they are a token."""
+    return b"".join([part.strip(_TOKEN_PARTS) for part in (b" " + line + b" ").split(b"0")])

@@ -1,10 +1,11 @@
 """Signs, in a page as served, that scripts add to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from sitechart.browser.controls import is_more_control
+from sitechart.html.content import Content
 from sitechart.html.tree import Element, Tags, text_of
 from sitechart.text import digest
 
@@ -15,6 +16,7 @@ _APP_MOUNT = re.compile(r"_*(?:root|app|main|next|nuxt|gatsby|svelte|content|app
 _PLACEHOLDER = re.compile(r"|(?:loading|please wait|laden|chargement|cargando)\b.{0,30}|\W+", re.IGNORECASE)
 _SHELL_TEXT = 200  # room for a heading and a line beside the app
 _VARYING = re.compile(r"""[0-9a-f]{8,}+|[0-9]++|"[^"]*+"|'[^']*+'|\s++""")
+_DEAD_LINKS = frozenset({"", "#", "#!", "#0"})
 _CONTAINERS = ("div", "ul", "ol", "tbody", "section")
 
 
@@ -34,44 +36,40 @@ def _outline(text: str) -> str:
     return _VARYING.sub("", text)[:30]
 
 
-def has_more_control(root: Element, tags: Tags, has_dead_links: bool) -> bool:
+def has_more_control(root: Element, tags: Tags, hrefs: list[str]) -> bool:
     """Whether something that is no real link offers to load more."""
     candidates = tags["button"] + [each for each in tags["input"] if each.get("type") == "button"]
     candidates += [div for div in root.iter("div") if not len(div) and 0 < len((div.text or "").strip()) < 40]
-    if has_dead_links:
-        candidates += [a for a in root.iter("a") if is_dead_link(a.get("href"))]
+    candidates += (
+        a for a, href in zip(tags["a"], hrefs, strict=True) if href in _DEAD_LINKS or href.startswith("javascript:")
+    )
     return any(
         is_more_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
         for each in candidates
     )
 
 
-def is_dead_link(href: str | None) -> bool:
-    return href is None or href in ("", "#", "#!", "#0") or href.startswith("javascript:")
-
-
 def _names(element: Element) -> str:
     return f"{element.get('id', '')} {element.get('class', '')}"
 
 
-def is_shell(main: Element, text_size: int, is_bare: bool) -> bool:
+def is_shell(content: Content, text_size: int) -> bool:
     """Nothing to read yet, or next to nothing beside the empty element that an app will fill."""
     if text_size > _SHELL_TEXT:
         return False
-    if is_bare and _PLACEHOLDER.fullmatch(text_of(main)):
+    if not content.links and not content.media and _PLACEHOLDER.fullmatch(text_of(content.root)):
         return True
     return any(
         (each.tag == "app-root" or _APP_MOUNT.fullmatch(each.get("id", "")))
         and each.find(".//a") is None
         and _PLACEHOLDER.fullmatch(text_of(each))
-        for each in main.iter("div", "main", "app-root")
+        for each in content.root.iter("div", "main", "app-root")
     )
 
 
-def layout(main: Element, scripts: list[str], tags: Tags) -> str:
+def layout(main: Element, scripts_and_buttons: list[str]) -> str:
     """Equal for pages from one template: the same scripts, buttons, blocks, and empty elements for scripts to fill."""
-    parts = {*scripts, *map(_kind, tags["button"]), *map(_kind, _landmarks(main))}
-    return digest("\n".join(sorted(parts)).encode())[:12]
+    return digest("\n".join(sorted({*scripts_and_buttons, *kinds(_landmarks(main))})).encode())[:12]
 
 
 def _landmarks(main: Element) -> Iterator[Element]:
@@ -82,5 +80,6 @@ def _landmarks(main: Element) -> Iterator[Element]:
             yield element
 
 
-def _kind(element: Element) -> str:
-    return f"{element.tag} {_outline(element.get('class', '').partition(' ')[0] or element.get('id', ''))}"
+def kinds(elements: Iterable[Element]) -> list[str]:
+    named = ((each.tag, each.get("class", "").partition(" ")[0] or each.get("id", "")) for each in elements)
+    return [f"{tag!s} {_outline(name)}" for tag, name in set(named)]

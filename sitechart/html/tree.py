@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from lxml import etree
 
@@ -12,7 +13,14 @@ Element = etree._Element
 Tags = Mapping[str, list[Element]]
 
 _MAX_DEPTH = 256
-_RARE_TAGS = "title base meta link script template area iframe frame option button input main".split()  # noqa: SIM905
+_INDEXED = (
+    *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input"),
+    *("main", "head", "style", "noscript", "nav", "footer", "aside", "dialog"),
+    *("h1", "h2", "h3", "img", "iframe", "frame", "video", "source"),
+)
+_GROUPS = (
+    {tag: tag for tag in _INDEXED} | {"area": "a", "frame": "iframe"} | dict.fromkeys(("h1", "h2", "h3"), "heading")
+)
 _this_thread = threading.local()
 
 
@@ -26,23 +34,24 @@ def build_tree(markup: bytes) -> Element:
     root: Element | None = etree.fromstring(markup, parser)
     last_error = parser.error_log.last_error
     if last_error and last_error.level == etree.ErrorLevels.FATAL:  # libxml2 gives up below 2,048 open tags
-        root = etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_ShallowTree()))
+        target: Any = _ShallowTree()
+        root = etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target))
     if root is None:
         return etree.Element("html")
     root.extend(root.itersiblings())  # what follows </html>, which browsers show too
     return root
 
 
-def rare_tags(root: Element) -> Tags:
-    """The few elements that say most about a page, by tag, in one walk."""
+def index_tags(root: Element) -> Tags:
+    """The elements that matter, by tag. Each walk of a large tree is costly, so there is just this one."""
     tags: dict[str, list[Element]] = defaultdict(list)
-    for element in root.iter(_RARE_TAGS):
-        tags[str(element.tag)].append(element)
+    for element in root.iter(_INDEXED):
+        tags[_GROUPS[element.tag]].append(element)  # type: ignore[index]
     if templates := tags.get("template"):
         for template in templates:
             template.tag = "div" if template.get("shadowrootmode") else "template"
         etree.strip_elements(root, "template", with_tail=False)
-        return rare_tags(root)
+        return index_tags(root)
     return tags
 
 

@@ -3,7 +3,6 @@
 import urllib.request
 from base64 import b64encode
 from collections.abc import Iterable
-from dataclasses import replace
 from email.message import Message
 from http.cookiejar import CookieJar
 from urllib.parse import quote
@@ -61,8 +60,7 @@ class Credentials:
     def redacted(self, reply: Reply) -> Reply:
         """A secret that the site echoes is taken out here, so that no later part can store, show or send it."""
         for secret in self._hidden:
-            reply = replace(
-                reply,
+            reply = reply._replace(
                 headers={name: value.replace(secret, "REDACTED") for name, value in reply.headers.items()},
                 body=reply.body.replace(secret.encode(), b"REDACTED"),
                 detail=reply.detail.replace(secret, "REDACTED"),

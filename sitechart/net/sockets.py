@@ -15,6 +15,13 @@ class AddressRefused(Exception):
     """Not an OSError, so that it passes through urllib3 and requests as it is."""
 
 
+class _Socket(socket.socket):
+    def settimeout(self, value: float | None) -> None:
+        """urllib3 sets it twice for each request, and each system call hands the GIL to another thread."""
+        if value != self.gettimeout():
+            super().settimeout(value)
+
+
 class Exchange:
     """One request and its response. Socket time-outs are per read, so a dripping server outlasts them."""
 
@@ -35,7 +42,7 @@ class Exchange:
         failure: Exception = AddressRefused(f"{host} is at {found[0][4][0]}")
         for tried, (family, kind, protocol, _, address) in enumerate(allowed):
             try:
-                self.socket = socket.socket(family, kind, protocol)
+                self.socket = _Socket(family, kind, protocol)
                 self.socket.settimeout(self.remaining / min(len(allowed) - tried, 2))
                 self.socket.connect(address)
             except OSError as error:

@@ -22,3 +22,9 @@ def conditions(etag: str, last_modified: str) -> dict[str, str]:
     if last_modified:
         headers["if-modified-since"] = last_modified
     return headers
+
+
+def directives(reply: Reply) -> str:
+    """The headers that bear on listing, which no validator covers."""
+    link = reply.headers.get("link", "")
+    return reply.headers.get("x-robots-tag", "") + (link if "canonical" in link.lower() else "")

@@ -12,6 +12,7 @@ from typing import Any
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from sitechart import urls
@@ -69,7 +70,7 @@ class _Adapter(HTTPAdapter):
 
     def _new_tls_context(self) -> ssl.SSLContext:
         try:
-            return ssl.create_default_context(cafile=self._settings.ca_bundle or requests.certs.where())
+            return ssl.create_default_context(cafile=self._settings.ca_bundle or DEFAULT_CA_BUNDLE_PATH)
         except OSError as error:
             raise SettingsError(f"fetch.ca_bundle: expected a PEM file of certificates ({error})") from None
 
@@ -77,7 +78,7 @@ class _Adapter(HTTPAdapter):
         secure = origin.startswith("https:")
         options = {"ssl_context": self._tls()} if secure else {}
         pool = urllib3.connection_from_url(origin, maxsize=self._connections, **options)
-        pool.ConnectionCls = _SecureConnection if secure else _Connection  # type: ignore[assignment]
+        pool.ConnectionCls = _SecureConnection if secure else _Connection
         return pool
 
     def get_connection_with_tls_context(self, request: Any, *_: Any, **__: Any) -> urllib3.HTTPConnectionPool:

@@ -264,7 +264,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             try:
                 run.run(threading.Event(), console.progress)
             finally:
-                console.summary(run.stats)
+                if run.stats.outcome != "crawled":  # it got as far as a verdict
+                    console.summary(run.stats)
     except SitechartError as error:
         console.error(error)
         return error.exit_code

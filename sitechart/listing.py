@@ -208,14 +208,15 @@ class Listing:
     def _duplicates(self, key: str) -> Iterator[tuple[int, str, str]]:
         """Among listed pages with the same content and `key`, all but the best."""
         self._db.execute(
-            "CREATE TEMP TABLE IF NOT EXISTS twins AS SELECT id, url, content, title, canonical, alternates"
+            "CREATE TEMP TABLE IF NOT EXISTS twins AS SELECT id, url, content, title, canonical, alternates,"
+            f" (SELECT doubts FROM urls WHERE id = v.id) & {Doubt.GUESS} AS is_guess"
             f" FROM {LISTED} AND need != :shell AND content IN"
             " (SELECT content FROM visits WHERE content != '' GROUP BY content HAVING count(*) > 1)",
             {"shell": SHELL},
         )
         twins = self._db.execute(
             f"SELECT content || {key} || alternates AS likeness, id, url, alternates FROM twins"
-            " WHERE id NOT IN (SELECT id FROM left_out) ORDER BY likeness, canonical != url,"
+            " WHERE id NOT IN (SELECT id FROM left_out) ORDER BY likeness, canonical != url, is_guess,"
             " instr(url, '://' || ? || '/') NOT IN (5, 6), url NOT LIKE 'https:%', length(url), url",
             (self.home,),
         )

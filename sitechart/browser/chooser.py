@@ -11,6 +11,7 @@ from sitechart.state import State
 
 SAMPLES_PER_LAYOUT = 2
 _FREE_SAMPLES, _PAGES_PER_FURTHER_SAMPLE = 100, 50  # for a site where every page has a layout of its own
+_LONGEST_SAMPLE = 50_000  # of text; such a page plainly has its content, and costs Chrome seconds
 _SPOOL_BYTES = 500_000_000  # past it, a page that is rendered after all is downloaded again
 
 
@@ -80,7 +81,8 @@ class Chooser:
         if page.layout in self._rendered_layouts:
             return LAYOUT
         self._pages += 1
-        if not lead.doubts & Doubt.CANARY and self._takes_sample(lead.url, page.layout):
+        is_fit = not lead.doubts & Doubt.CANARY and page.text_size < _LONGEST_SAMPLE
+        if is_fit and self._takes_sample(lead.url, page.layout):
             return SAMPLE
         return LAYOUT if before and before.rendering and before.rendering.gained_links else ""
 

@@ -1,6 +1,7 @@
 """Finding and starting Chrome through Selenium, here or on a Grid, with no network of its own."""
 
 import json
+import mmap
 import os
 import re
 import shutil
@@ -80,7 +81,7 @@ class Chrome:
                 options.binary_location = str(self._settings.binary or "")
                 address = self._settings.remote_url.rstrip("/")
             else:
-                options.binary_location, driver = _programs(self._settings)
+                options.binary_location, driver = find_programs(self._settings.binary, self._settings.driver)
                 address = self._start_driver(driver)
             # Chrome refuses to start as root with its sandbox. A Grid elsewhere runs as its own user.
             if hasattr(os, "geteuid") and os.geteuid() == 0 and urls.host(address) in ("127.0.0.1", "localhost"):
@@ -115,6 +116,10 @@ class Chrome:
             impatience.cancel()
         raise OSError(f"{driver} did not start")
 
+    def memory(self) -> int:
+        """The bytes that its processes do not share, where the system tells; else 0."""
+        return _private_memory(self._watchdog.pid) if self._watchdog else 0
+
     def close(self) -> None:
         """May be called from any thread, at any time."""
         watchdog, driver, self._watchdog, self._driver = self._watchdog, self._driver, None, None
@@ -133,13 +138,22 @@ class _Direct(ClientConfig):
         """Proxy variables are for the web, not for the driver."""
 
 
-def _programs(settings: Browser) -> tuple[str, str]:
+def _private_memory(pid: int) -> int:
+    try:
+        _, resident, shared, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+        children = " ".join(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")).split()
+    except OSError:
+        return 0
+    return (resident - shared) * mmap.PAGESIZE + sum(_private_memory(int(child)) for child in children)
+
+
+def find_programs(set_binary: str | Path | None = None, set_driver: str | Path | None = None) -> tuple[str, str]:
     """Chrome and its driver: as set, else as installed, else from Selenium Manager."""
-    for key, program in ("binary", settings.binary), ("driver", settings.driver):
+    for key, program in ("binary", set_binary), ("driver", set_driver):
         if program and not shutil.which(program):
             raise OSError(f"browser.{key}: there is no program {program}")
-    binary = next(filter(None, map(shutil.which, [str(settings.binary)] if settings.binary else _BINARIES)), "")
-    driver = shutil.which(str(settings.driver or "chromedriver"))
+    binary = next(filter(None, map(shutil.which, [str(set_binary)] if set_binary else _BINARIES)), "")
+    driver = shutil.which(str(set_driver or "chromedriver"))
     if binary and driver:
         return binary, driver
     from selenium.webdriver.common.selenium_manager import SeleniumManager

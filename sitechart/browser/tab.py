@@ -16,7 +16,8 @@ from sitechart.settings import Settings
 
 _SCRIPTS = ("settle.js", "expand.js", "cards.js")
 _PAGES_PER_BROWSER = 500
-_MAX_HEAP = 150_000_000  # a page that leaves more behind is followed by a new browser
+# Past either, the next page gets a new browser. Of a Grid's, only the heap is known.
+_MAX_MEMORY, _MAX_HEAP = 250_000_000, 150_000_000
 _BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
 
 
@@ -69,7 +70,7 @@ class Tab:
         return capture
 
     def _healthy(self) -> DevTools | None:
-        if not self._devtools or self._pages >= _PAGES_PER_BROWSER:
+        if not self._devtools or self._pages >= _PAGES_PER_BROWSER or self._chrome.memory() > _MAX_MEMORY:
             return None
         try:
             heap = self._devtools.call("Runtime.getHeapUsage", {}, 2, self._session)

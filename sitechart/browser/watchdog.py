@@ -3,6 +3,7 @@
 It is a process of its own, so that this happens even if the crawler is killed outright.
 """
 
+import ctypes
 import os
 import shutil
 import signal
@@ -13,6 +14,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+_PR_SET_CHILD_SUBREAPER = 36
+
 
 def _kill_tree(pid: int) -> None:
     if sys.platform == "win32":
@@ -22,7 +25,22 @@ def _kill_tree(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
+def _adopt_orphans() -> None:
+    """So that Chrome's processes can be waited for. In a container, nothing else may ever do it."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _wait_for_orphans() -> None:
+    deadline = time.monotonic() + 1
+    with suppress(ChildProcessError):
+        while sys.platform == "linux" and time.monotonic() < deadline:
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                time.sleep(0.005)
+
+
 def main(driver: str) -> None:
+    _adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     # Chrome makes a socket in there, and a socket's path must be short.
     is_short = len(tempfile.gettempdir()) < 40 or sys.platform == "win32"
@@ -38,6 +56,7 @@ def main(driver: str) -> None:
         finally:
             _kill_tree(child.pid)
             child.wait()
+            _wait_for_orphans()
     finally:
         for _ in range(50):  # a dying process may still add a file
             shutil.rmtree(folder, ignore_errors=True)

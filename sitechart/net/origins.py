@@ -45,11 +45,19 @@ def serve(root: Path, request: Request, max_bytes: int) -> Reply:
             return Reply(request.url, 301, {"location": f"{origin}{path}/" + (f"?{query}" if query else "")})
         candidates = [named / "index.html"] if path.endswith("/") else [named, Path(f"{named}.html")]
         file = next((each for each in candidates if _inside(root, each)), None)
+        if not file and "." not in path.rpartition("/")[2] and _is_app(root):
+            file = root / "index.html"
         return _read(file, request, max_bytes) if file else Reply(request.url, 404)
     except PermissionError:
         return Reply(request.url, 403)
     except (OSError, ValueError, RuntimeError):  # a name that no file can have, or a loop of links
         return Reply(request.url, 404)
+
+
+def _is_app(root: Path) -> bool:
+    """A build with a single page is an app, whose host answers every route with that page."""
+    others = (file for file in root.rglob("*.html") if file.parent != root or file.stem not in ("index", "200", "404"))
+    return _inside(root, root / "index.html") and next(others, None) is None
 
 
 def _inside(root: Path, file: Path) -> bool:

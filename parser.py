@@ -60,7 +60,7 @@ class Parser:
         refresh = directives.refresh(tags, headers, base)
         alternates = directives.alternates(tags, base)
         found, guesses = self._links(document, rules.nofollow)
-        has_scripts = bool(tags["script"])
+        has_scripts = any(map(scripting.would_run, tags["script"]))
         scripts = scripting.scripts_of(tags) if settings.browser.mode == "auto" else []
         offers_more = bool(scripts) and (
             scripting.has_more_control(document.root, tags, document.hrefs)

@@ -16,6 +16,7 @@ from xml.parsers import expat
 
 from sitechart import urls
 from sitechart.files import Staging, sibling
+from sitechart.html.decoding import decode
 from sitechart.records import Entry
 from sitechart.text import digest, one_line
 
@@ -174,7 +175,7 @@ def read_sitemap(data: bytes) -> Iterator[tuple[str, bool]]:
     if b"<" in data[:4]:
         yield from _XmlReader().read(data)
         return
-    for number, line in enumerate(io.StringIO(data.decode(errors="replace"), newline=None), 1):
+    for number, line in enumerate(io.StringIO(decode(data, "utf-8")[0], newline=None), 1):
         if line.strip().lower().startswith(("http://", "https://")):
             yield line.strip(), False
         elif line.strip() and not line.startswith("#"):
@@ -185,7 +186,7 @@ class _XmlReader:
     """On expat, beneath ElementTree, which can refuse a DTD and keeps no tree. Namespaces are too often wrong to check."""
 
     _ROOTS = frozenset({"urlset", "sitemapindex", "rss", "feed", "RDF"})
-    _HOLDS_URL = frozenset({("url", "loc"), ("sitemap", "loc"), ("item", "link")})
+    _HOLDS_URL = frozenset({("url", "loc"), ("sitemap", "loc"), ("item", "link"), ("sitemapindex", "sitemap")})
 
     def __init__(self) -> None:
         self._open = [""]
@@ -221,5 +222,7 @@ class _XmlReader:
 
     def _end(self, _: str) -> None:
         name = self._open.pop()
-        if (self._open[-1], name) in self._HOLDS_URL and (url := "".join(self._text).strip()):
-            self._found.append((url, self._open[-1] == "sitemap"))
+        parent = self._open[-1]
+        if (parent, name) in self._HOLDS_URL and (url := "".join(self._text).strip()):
+            self._found.append((url, "sitemap" in (parent, name)))
+        self._text.clear()

@@ -49,11 +49,13 @@ def _toml_advice(text: str, problem: str) -> str:
 def overlay(tables: dict[str, Any], overrides: Mapping[str, Any]) -> None:
     for name, keys in overrides.items():
         present = tables.get(name, {})
-        tables[name] = {**present, **keys} if isinstance(present, dict) and isinstance(keys, dict) else keys
+        if isinstance(present, dict):  # anything else is an error that `build` will name
+            tables[name] = {**present, **keys} if isinstance(keys, dict) else keys
 
 
 def build(declared: Tables, given: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    homes = {each.name: name for name, kind in declared.items() if isinstance(kind, type) for each in fields(kind)}
+    typed = [(name, kind) for name, kind in declared.items() if isinstance(kind, type)]
+    homes = {each.name: name for name, kind in reversed(typed) for each in fields(kind)}
     for name, table in given.items():
         if name not in declared:
             hint = f"put it under [{homes[name]}]" if name in homes else _nearest(name, declared)
@@ -67,7 +69,9 @@ def build(declared: Tables, given: Mapping[str, Any], folder: Path) -> dict[str,
             built[name] = build_table(kind, table, name, folder, homes)
         else:
             built[name] = {
-                _checked(f'{name}."{key}"', kind[0], key, folder): _checked(f'{name}."{key}"', kind[1], value, folder)
+                _checked(f"a key of [{name}]", kind[0], key, folder): _checked(
+                    f'{name}."{key}"', kind[1], value, folder
+                )
                 for key, value in table.items()
             }
     return built

@@ -105,7 +105,9 @@ def check_publishable(state: State, stats: Stats) -> None:
         *_, landing = state.redirects_from(url)
         subject = url if landing == url else f"{url} redirects to {landing}"
         visit = state.visit(landing)
-        verdict = (visit.reason, visit.detail) if visit and visit.failing_since else fate(state, landing)
+        # A page that answered, but did not render, shows that the site is up.
+        is_failing = visit and visit.failing_since and visit.reason != Reason.RENDER_FAILED
+        verdict = (visit.reason, visit.detail) if visit and is_failing else fate(state, landing)
         if not state.lead(landing):
             failures.append(f"{subject}, which is outside the site; put that URL in crawl.start_urls")
         elif verdict and verdict[0] == Reason.GUARD:

@@ -44,11 +44,10 @@ class Trail:
             return
         if target := visit.redirect or (page and page.refresh):
             self._frontier.offer(Lead(target, lead.depth, lead.doubts, lead.url, lead.hops + 1))
-        if not page:
-            return
-        if novelty == Novelty.DUD and lead.doubts & Doubt.PROBE:
-            if lead.hops < MAX_MISSES:
-                self._probe(lead, lead.hops + 1)
+        is_miss = lead.doubts & Doubt.PROBE and (not page or novelty == Novelty.DUD)
+        if is_miss and lead.hops < MAX_MISSES:
+            self._probe(lead, lead.hops + 1)
+        if is_miss or not page:
             return
         doubts = lead.doubts & _INHERITED
         if lead.doubts & Doubt.GUESS and not page.title:  # a fragment's links are no surer than it is

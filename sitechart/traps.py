@@ -72,7 +72,7 @@ class Kin:
             added = self._added_segments(link)
             # A numbered child, such as /tag/gold/page/2, is a page of its own, unless the path repeats itself.
             if added is not None and (not _NUMBER.search(urls.split(link)[1]) or _repeats_itself(link)):
-                yield "+" + _NUMBER.sub("#", "/".join(added))
+                yield from ("+" + _NUMBER.sub("#", segment) for segment in added)
             else:
                 yield "@" + _DATE.sub("#", link)
 

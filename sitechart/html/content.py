@@ -121,6 +121,7 @@ def _portable(links: list[str], url: str) -> str:
     if bare in joined:
         for scheme in "https://", "http://":
             joined = joined.replace(f"{scheme}www.{bare}/", "/").replace(f"{scheme}{bare}/", "/")
+        joined = "\n".join(dict.fromkeys(joined.split("\n")))
     return joined
 
 

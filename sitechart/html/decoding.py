@@ -26,6 +26,8 @@ def decode(body: bytes, declared: str = "") -> tuple[str, str]:
     detector = EncodingDetector(body, user_encodings=[declared] if declared else [], is_html=True)
     for label in detector.encodings:
         encoding = _SUPERSETS.get(label.lower(), label.lower())
+        if label == detector.declared_encoding and encoding.startswith(("utf-16", "utf-32")):
+            encoding = "utf-8"  # or the declaration could not have been read
         with suppress(LookupError, ValueError):  # a label that names no charset
             return detector.markup.decode(encoding, "replace"), encoding
     raise AssertionError("the detector always offers UTF-8")

@@ -28,7 +28,7 @@ def _image_source(image: Element) -> str:
     """One URL for each picture: what a lazy loader would put in, else `src`, else the largest of its srcset."""
     written = [*(image.get(name, "") for name in _LAZY_SOURCES), _largest(image.get("data-srcset", ""))]
     written += [image.get("src", ""), _largest(image.get("srcset", ""))]
-    if (picture := image.getparent()) is not None and picture.tag == "picture":
+    for picture in image.iterancestors("picture"):
         written += [_largest(source.get("srcset", "")) for source in picture.iter("source")]
     return next((source for source in written if source and not source.startswith("data:")), "")
 

@@ -20,6 +20,10 @@ _DEAD_LINKS = frozenset({"", "#", "#!", "#0"})
 _CONTAINERS = ("div", "ul", "ol", "tbody", "section")
 
 
+def would_run(script: Element) -> bool:
+    return bool(_SCRIPT_TYPES.fullmatch(script.get("type", "").strip()))
+
+
 def scripts_of(tags: Tags) -> list[str]:
     """A name for each script that would run: its file, or how its code begins."""
     return [
@@ -27,7 +31,7 @@ def scripts_of(tags: Tags) -> list[str]:
             source.partition("?")[0].rpartition("/")[2] if (source := script.get("src")) else (script.text or "")[:80]
         )
         for script in tags["script"]
-        if _SCRIPT_TYPES.fullmatch(script.get("type", "").strip())
+        if would_run(script)
     ]
 
 

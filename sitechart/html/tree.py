@@ -65,25 +65,25 @@ def is_inside(element: Element, *tags: str) -> bool:
 
 
 class _ShallowTree:
-    """A parser target, which has no depth limit. Elements below `_MAX_DEPTH` become siblings."""
+    """A parser target, which has no depth limit. At `_MAX_DEPTH`, the nesting starts again from half of it."""
 
     def __init__(self) -> None:
         self._root = self._last = etree.Element("html")
-        self._open = [self._root]
+        self._open = [(self._root, 0)]  # each with its depth in our tree
         self._text: list[str] = []
         self._in_tail = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._flush()
-        parent = self._open[min(len(self._open) - 1, _MAX_DEPTH)]
+        parent, depth = self._open[-1] if self._open[-1][1] < _MAX_DEPTH else self._open[_MAX_DEPTH // 2]
         names = {name: one_line(value, 10_000) for name, value in attributes.items() if _is_xml_name(name)}
         self._last, self._in_tail = etree.SubElement(parent, tag if _is_xml_name(tag) else "span", names), False
-        self._open.append(self._last)
+        self._open.append((self._last, depth + 1))
 
     def end(self, _: str) -> None:
         self._flush()
         if len(self._open) > 1:
-            self._last, self._in_tail = self._open.pop(), True
+            self._last, self._in_tail = self._open.pop()[0], True
 
     def data(self, text: str) -> None:
         self._text.append(text)

@@ -6,6 +6,7 @@ import ssl
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +27,7 @@ from sitechart.text import one_line
 
 _CHUNK = 1 << 20
 _WORTH_DRAINING = 64_000  # an unwanted body of this size costs less than a new connection
+_UNREADABLE = {"br", "zstd", "compress"}.difference(urllib3.HTTPResponse.CONTENT_DECODERS)
 _MAX_POOLS = 64
 _CAUSES: list[tuple[type[BaseException] | tuple[type[BaseException], ...], Reason]] = [
     (AddressRefused, Reason.GUARD),
@@ -40,7 +42,16 @@ _CAUSES: list[tuple[type[BaseException] | tuple[type[BaseException], ...], Reaso
 _this_thread = threading.local()
 
 
+class _Response(http.client.HTTPResponse):
+    def _read_status(self) -> tuple[str, int, str]:
+        """http.client steps over a 100, but would take 103 Early Hints for the answer."""
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if status in (102, 103) else status, reason
+
+
 class _Connection(HTTPConnection):
+    response_class = _Response
+
     def _new_conn(self) -> socket.socket:
         exchange: Exchange = _this_thread.exchange
         return exchange.connect(self._dns_host, self.port)
@@ -138,12 +149,15 @@ class Wire:
             headers = _joined(response.headers.iteritems())
             body = b""
             if request.wants_body(response.status, headers):
+                if (encoding := headers.get("content-encoding", "").lower()) in _UNREADABLE:
+                    raise ValueError(f"it is compressed with {encoding}, which was not asked for")
                 limit = request.max_bytes or self._settings.max_bytes
                 body = b"".join(_chunks(response, limit))
                 if len(body) > limit and not request.truncate:
                     return Reply(request.url, response.status, failure=Reason.TOO_LARGE, detail=f"over {limit:,} bytes")
             elif response.length_remaining is not None and response.length_remaining <= _WORTH_DRAINING:
-                response.drain_conn()
+                with suppress(urllib3.exceptions.HTTPError):
+                    response.read(decode_content=False)
             return Reply(request.url, response.status, headers, body, seconds)
         finally:
             response.close()  # ends the connection only if its body is unread

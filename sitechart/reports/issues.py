@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from sitechart.listing import LISTED
@@ -51,17 +52,16 @@ def _broken_links(state: State) -> Iterator[Issue]:
         " WHERE ifnull(l.reason, v.reason) IN (SELECT value FROM json_each(?)) ORDER BY +v.url",
         (json.dumps(list(BROKEN)),),
     )
-    broken: dict[str, tuple[str, str]] = {}
-    for url, reason, detail, found_on in found:
-        yield (issue := Issue(BROKEN_LINK, url, describe(reason, detail), found_on))
-        if len(broken) < _MAX_TRACED:
-            broken[url] = issue.detail, found_on
+    traced = {row[0]: row for row in islice(found, _MAX_TRACED)}
     holders: Counter[str] = Counter()
-    for page, packed in state.db.execute("SELECT url, links FROM visits WHERE link_count") if broken else ():
-        for url in sorted(broken.keys() & unpack_links(packed)):
+    for page, packed in state.db.execute("SELECT url, links FROM visits WHERE link_count") if traced else ():
+        for url in sorted(traced.keys() & unpack_links(packed)):
             holders[url] += 1
-            if page != broken[url][1] and holders[url] < MAX_HOLDERS:
-                yield Issue(BROKEN_LINK, url, broken[url][0], page)
+            if holders[url] <= MAX_HOLDERS:
+                yield Issue(BROKEN_LINK, url, describe(*traced[url][1:3]), page)
+    for url, reason, detail, found_on in chain(traced.values(), found):
+        if url not in holders:  # such as the end of a redirect
+            yield Issue(BROKEN_LINK, url, describe(reason, detail), found_on)
 
 
 def _left_out(state: State) -> Iterator[Issue]:

@@ -1,0 +1,70 @@
+import os
+import socket
+import time
+from contextlib import ExitStack, closing
+from ipaddress import ip_address
+
+import pytest
+from hypothesis import settings
+
+from tests.project import Project
+from tests.server import Site
+
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    """No test looks up a name, lets Selenium Manager go online, or inherits secrets."""
+    real = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        if host == "localhost" or (host[0].isdigit() and ip_address(host).is_loopback):
+            return real(host, *arguments, **options)
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    monkeypatch.setenv("SE_OFFLINE", "true")
+    monkeypatch.setenv("SE_AVOID_STATS", "true")
+    for name in [name for name in os.environ if name.startswith("SITECHART_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(closing(Site(*arguments, **options)))
+
+
+@pytest.fixture
+def site(serve):
+    return serve()
+
+
+@pytest.fixture
+def other(serve):
+    """A host that may be reached, but is not part of the site."""
+    return serve("127.0.0.3")
+
+
+@pytest.fixture
+def forbidden(serve):
+    """A host behind the address guard."""
+    yield (site := serve("127.0.0.2"))
+    assert site.asked == []
+
+
+@pytest.fixture
+def project(tmp_path, site):
+    return Project(tmp_path / "project", site.origin)
+
+
+@pytest.fixture
+def days_later(monkeypatch):
+    """Moves the wall clock forward."""
+
+    def advance(days):
+        monkeypatch.setattr(time, "time", lambda now=time.time: now() + days * 86400)
+
+    return advance

@@ -20,7 +20,7 @@ _DEEDS = (
 _TOOLS = r"add|edit|history|info|raw|watch|unwatch|diff|revisions|backlink|login|register|media|export_\w++"
 _ACTION_QUERY = re.compile(
     rf"[?&](?:(?:action|act|do|cmd|op|task|mode)=(?:\w++\.)?(?:(?:{_DEEDS})(?:[_-][\w-]*+)?|{_TOOLS})(?:&|$)"
-    rf"|(?:{_DEEDS})(?:[=&]|$))",
+    rf"|(?:{_DEEDS})(?:[=&]|$)|redirect=no(?:&|$))",
     re.IGNORECASE,
 )
 _ACTION_WORD = re.compile(

@@ -81,7 +81,7 @@ class Chooser:
         if page.layout in self._rendered_layouts:
             return LAYOUT
         self._pages += 1
-        is_fit = not lead.doubts & Doubt.CANARY and page.text_size < _LONGEST_SAMPLE
+        is_fit = not (lead.doubts & Doubt.CANARY or page.noindex) and page.text_size < _LONGEST_SAMPLE
         if is_fit and self._takes_sample(lead.url, page.layout):
             return SAMPLE
         return LAYOUT if before and before.rendering and before.rendering.gained_links else ""

@@ -113,7 +113,13 @@ wrap(Element.prototype, "attachShadow", (original, options) => {
 });
 
 const everywhere = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-const isBlank = () => !seenLinks.size && !/\S/.test((document.body?.innerText ?? "").replace(/loading\W*/i, ""));
+
+function isBlank() {
+  const app = document.querySelector("main, #root, #app, #__next, app-root") ?? document.body;
+  if (!app) return true;
+  const hasContent = roots.length > 1 || app.querySelector("a[href], img");
+  return !hasContent && !/\S/.test(app.innerText.replace(/loading\W*/i, ""));
+}
 
 // Waits two frames, the time that observers and frameworks take to react, and reports.
 api.watch = async (settle, patience) => {
@@ -130,6 +136,6 @@ api.watch = async (settle, patience) => {
     blank,
     address: location.href,
     quiet: document.readyState === "complete" && !pending && changes === before,
-    timers: [...timers.values()].some((delay) => delay <= longest) || (blank && intervals.size > 0),
+    timers: [...timers.values()].some((delay) => delay < longest) || (blank && intervals.size > 0),
   };
 };

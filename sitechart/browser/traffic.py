@@ -103,7 +103,7 @@ class Traffic:
             return True
         names = {name.lower() for name in asked["headers"]}
         is_prefetch = bool(names & {"sec-purpose", "purpose", "next-router-prefetch"})
-        reads = asked["method"] in ("GET", "HEAD", "POST", "OPTIONS")  # many apps read by POST
+        reads = asked["method"] in ("GET", "POST", "OPTIONS")  # many apps read by POST; HEAD is how Next.js prefetches
         return kind in _DATA and reads and not is_prefetch and not self.is_sealed
 
     def _is_news(self, request: Request, kind: str) -> bool:

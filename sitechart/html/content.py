@@ -29,9 +29,12 @@ _SPACE = b" \t\n\r\f\v"
 _HEX_AS_X = bytes(ord("x") if chr(byte) in "0123456789abcdefABCDEF-" else 32 for byte in range(256))
 _HEX_RUN = re.compile(rb"[0-9a-fA-F-]{16,}+")
 _QUERY_TOKEN = re.compile(r"=(?=[^&\n0-9]{0,64}+[0-9])[\w%.-]{10,}+")
+# What changes in an image's URL while the picture stays the same.
 _ASSET_VERSION = re.compile(
-    r"[?&](?:v|ver|version|t|ts|_|cb|rev|hash|itok|dpl)=[^&\n]*+|\?[\w.]++$"  # logo.png?v=3
-    r"|[._/-](?:(?![0-9]++\.)[0-9a-f]{6,}+|(?=[^./]{0,7}[A-Z])(?=[^./]{0,7}[a-z])[\w-]{8})(?=\.\w{3,4}\b)",  # logo.3fa9c1.png
+    r"^https?://[^/]*+"  # one of a CDN's hosts, which WordPress picks at random for avatars
+    r"|[?&](?:v|ver|version|t|ts|_|cb|rev|hash|itok|dpl)=[^&\n]*+|\?[\w.]++$"  # logo.png?v=3
+    r"|[._/-](?![0-9]++\.)[0-9a-f]{6,}+(?=\.\w{3,4}\b)"  # logo.3fa9c1.png
+    r"|[.-](?=[^./]{1,7}[A-Z])(?=[^./]{0,7}[a-z])[\w-]{8}(?=\.\w{3,4}\b)",  # logo-Bx7fQk2a.png
     re.MULTILINE,
 )
 

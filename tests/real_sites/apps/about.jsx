@@ -1,0 +1,1 @@
+export default () => <h1>About us</h1>;

@@ -18,6 +18,10 @@ define('WP_HTTP_BLOCK_EXTERNAL', true); define('DISABLE_WP_CRON', true); define(
 $table_prefix = 'wp_';
 require_once ABSPATH . 'wp-settings.php';
 """
+WP_ROUTER = """<?php
+if (is_file(__DIR__ . parse_url($_SERVER['REQUEST_URI'], PHP_URL_PATH))) return false;
+require 'index.php';
+"""
 WP_INSTALL = """<?php
 define('WP_INSTALLING', true);
 function wp_new_blog_notification() {}
@@ -66,12 +70,13 @@ def test_wordpress(tmp_path, daemon, days_later):
     run("mariadb", f"--socket={tmp_path}/s", "-e", "CREATE DATABASE wp")
     (root / "wp-config.php").write_text(WP_CONFIG % (database, origin))
     (root / "texts.txt").write_text("\n".join(prose(n, 120) for n in range(36)))
-    daemon(port, "php", "-S", f"127.0.0.1:{port}", cwd=root)
+    (root / "router.php").write_text(WP_ROUTER)
+    daemon(port, "php", "-S", f"127.0.0.1:{port}", "router.php", cwd=root)
     run("php", input=WP_INSTALL, cwd=root)
     run("php", input="<?php require 'wp-load.php'; flush_rewrite_rules();", cwd=root)
 
     listed = crawl_twice(Project(tmp_path / "project", origin), days_later)
-    parts = re.findall("<loc>(.*?)</loc>", fetch_text(origin + "/?sitemap=index"))
+    parts = re.findall("<loc>(.*?)</loc>", fetch_text(origin + "/wp-sitemap.xml"))
     own = [url for part in parts for url in re.findall("<loc>(.*?)</loc>", fetch_text(part))]
     missed, added = compare(listed, own, origin)
     assert missed == ["/author/admin/"]  # the theme never links to it

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
 import sys
 import threading
 import time
@@ -29,6 +28,7 @@ from sitechart.files import locked, make_folder
 from sitechart.frontier import BROWSER, Frontier
 from sitechart.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
 from sitechart.params import rewriter
+from sitechart.process import prepare_process
 from sitechart.reader import Reader
 from sitechart.reasons import NOT_REQUESTED, Reason
 from sitechart.records import SHELL, Doubt, Download, Lead, Novelty, Reply, Request, Visit
@@ -174,7 +174,8 @@ class _Run:
         stats.warnings += self._seeds.problems
         if self._renderer.missing:
             stats.warnings.append(f"Pages with scripts were not checked for further links: {self._renderer.missing}")
-        self.state.set("robots", self._fetcher.robots.texts())
+        earlier = self.state.get("robots", {}) if stats.resumed else {}
+        self.state.set("robots", earlier | self._fetcher.robots.texts())  # for --explain
         self._ending.conclude(is_paused)
 
 
@@ -247,8 +248,7 @@ class Crawler:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse_arguments(argv)
     console = Console(arguments.verbose, arguments.quiet)
-    gc.set_threshold(50_000)  # a crawl makes many objects and few cycles
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    prepare_process()
     try:
         settings = settings_from(arguments)
         if arguments.explain:

@@ -55,7 +55,7 @@ class Fetcher:
                 pace.delay = rules.crawl_delay
             if not rules.allows(request.url):
                 return Reply(request.url, failure=Reason.ROBOTS)
-        retries = self._settings.retries if request.retries is None else request.retries
+        retries = self._settings.retries if request.retries is None else min(request.retries, self._settings.retries)
         reply = self._attempt(request, pace, is_retry=False)
         for tries in range(retries):
             if not reply.is_trouble or pace.is_failing or (wait := retry_after(reply)) > MAX_RETRY_AFTER:

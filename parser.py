@@ -46,9 +46,11 @@ class Parser:
     def parse(self, reply: Reply) -> Page:
         settings, url, headers = self._settings, reply.url, reply.headers
         text, encoding = decode(reply.body, charset(headers.get("content-type", "")))
-        document = _Document(text.encode(errors="replace"), url, encoding, self._resolve)
+        markup = text.encode(errors="replace")
+        del text  # up to four times the page's size
+        document = _Document(markup, url, encoding, self._resolve)
         tags, base = document.tags, document.base
-        selection = Selection(text, settings)
+        selection = Selection(markup, settings)
 
         meta = directives.meta_values(tags)
         nodes = structured.read_nodes(tags)

@@ -64,16 +64,17 @@ class Ending:
             )
         if refusal:
             stats.outcome, stats.error = "withheld", str(refusal)
+        is_published = stats.outcome in ("published", "unchanged")
         if not is_paused:
-            state.set("phase", Phase.WITHHELD if refusal else Phase.PUBLISHED)
-        elif not refusal:
+            state.set("phase", Phase.PUBLISHED if is_published else Phase.WITHHELD)
+        elif is_published:
             state.set("partly_published", True)
             state.db.execute("UPDATE visits SET changed = 0 WHERE changed")
         state.db.commit()
-        self._report(notifies=self.options.writes and not refusal)
+        self._report(notifies=is_published)
         if refusal:
             raise refusal
-        if self.options.writes and state.get("on_change_due"):
+        if is_published and state.get("on_change_due"):
             if self.settings.sitemap.on_change:
                 run_on_change(self.settings)
             state.set("on_change_due", False)

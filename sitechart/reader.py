@@ -124,6 +124,8 @@ class Reader:
         trouble = visit.rendering.trouble if visit.rendering else ""
         if not (trouble and visit.page and before.page and before.rendering) or trouble == before.rendering.trouble:
             return None
+        if not (before.rendering.gained_links or before.rendering.gained_content):  # so nothing can be lost
+            return None
         page = before.page._replace(links=list(dict.fromkeys([*before.page.links, *visit.page.links])))
         return self._kept(before._replace(page=page), visit._replace(reason=Reason.RENDER_FAILED, detail=trouble))
 

@@ -29,7 +29,7 @@ class Request(NamedTuple):
     max_bytes: int | None = None  # in place of the setting
     truncate: bool = False  # keep the first `max_bytes` instead of failing
     anonymous: bool = False  # no credentials and no cookies
-    retries: int | None = None  # in place of the setting
+    retries: int | None = None  # at most
     ignore_robots: bool = False
 
     def wants_body(self, status: int, headers: Mapping[str, str]) -> bool:
@@ -177,7 +177,7 @@ class Lead(NamedTuple):
     depth: int = 0
     doubts: int = 0
     found_on: str = ""
-    hops: int = 0  # redirects, or fruitless page numbers, in a row before it
+    hops: int = 0  # redirects and canonicals, or fruitless page numbers, in a row before it
 
 
 class Novelty:

@@ -52,7 +52,7 @@ def open_state(path: Path | None, *, scratch: bool = False, read_only: bool = Fa
             else:
                 db.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-                    "PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 20000; PRAGMA journal_size_limit = 1e8;"
+                    "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 20000; PRAGMA journal_size_limit = 1e8;"
                 )
                 schema.migrate(db, path)
             yield State(db)

@@ -58,7 +58,7 @@ class Trail:
             doubts |= Doubt.SUSPECT
         self._offer_links(lead, page, doubts, visit.rendering.gained_links if visit.rendering else ())
         if page.canonical and page.canonical != lead.url:  # the same page, so no further away
-            self._frontier.offer(Lead(page.canonical, lead.depth, lead.doubts & ~Doubt.PROBE, lead.url))
+            self._frontier.offer(Lead(page.canonical, lead.depth, lead.doubts & ~Doubt.PROBE, lead.url, lead.hops + 1))
         self._test_not_found(lead)
 
     def retry_after_bounce(self, lead: Lead, visit: Visit) -> None:

@@ -1,5 +1,6 @@
 """The kinds of value that a setting can take. Each check returns the value to use, or says what it expected."""
 
+import os
 import re
 from collections.abc import Callable
 from ipaddress import IPv4Network, IPv6Network, ip_network
@@ -126,7 +127,8 @@ def extractor(value: object) -> tuple[str, str]:
 
 def path(value: object) -> Path:
     try:
-        return (value if isinstance(value, Path) else Path(text(value).strip())).expanduser()
+        # By way of bytes, because cron's locale may know only ASCII.
+        return (value if isinstance(value, Path) else Path(os.fsdecode(text(value).strip().encode()))).expanduser()
     except RuntimeError:
         raise ValueError(f"the home folder in {value!r} is unknown") from None
 

@@ -51,7 +51,7 @@ class Visitor:
 
     def _get(self, task: Task, headers: dict[str, str]) -> Reply:
         is_long_shot = task.doubts & Doubt.GUESS and not task.doubts & Doubt.PROBE and not task.before
-        reply = self.fetch(Request(task.url, headers, html_only=True, retries=0 if is_long_shot else None))
+        reply = self.fetch(Request(task.url, headers, html_only=True, retries=1 if is_long_shot else None))
         # Such as /a to /a?sid=..., which would be a loop if it were normalised.
         for _ in range(_SELF_REDIRECTS):
             if not (target := reply.location) or self.rewrite(target) != task.url:

@@ -333,6 +333,12 @@ def test_a_failed_render_is_not_an_empty_page(project, site, app, days_later, br
     assert (project.dates, project.output) == (dates, "")
 
 
+def test_a_shell_whose_library_cannot_be_loaded_says_so(project, site, forbidden):
+    site["/"] = scripted("", f'<script src="{forbidden.origin}/app.js"></script>')
+    project.run("-q")
+    assert forbidden.origin + "/app.js" in project.output
+
+
 def test_view_more_that_suddenly_gives_nothing_is_a_failed_render(project, site):
     code = "b.onclick = () => get('data').then(name => name && (add(link(name)), b.remove()))"
     site.update({"/": article("home", code, '<button id="b">View more</button>'), "/data": "1"})

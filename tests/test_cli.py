@@ -124,6 +124,15 @@ def test_flags_and_the_environment_override_the_file(project, site, tmp_path, mo
     assert {hit.headers["User-Agent"] for hit in site.log} == {"mybot/2"}
 
 
+def test_accents_in_paths_under_an_ascii_locale(project):
+    (project.folder / "bühne").mkdir()
+    (project.folder / "bühne/é.html").write_text(page("Größe"), encoding="utf-8")
+    project.set(crawl={"start_urls": "a.test/é"}, origins={"https://a.test": "bühne"}, data={"dir": "données"})
+    with project.spawn("-v", LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0") as process:
+        assert "1 URL listed" in process.communicate()[0]
+    assert (project.folder / "données/summary.json").exists()
+
+
 def test_progress_is_shown_only_on_a_terminal(project, site):
     site.plain("/")
     assert "waiting" not in project.spawn(LC_ALL="C").communicate()[0]

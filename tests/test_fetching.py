@@ -134,6 +134,14 @@ def test_credentials_for_an_https_site_never_go_in_the_clear(project, site, othe
     assert {hit.headers["Authorization"] for hit in other.log} == {None}
 
 
+def test_our_cookie_stays_home_when_the_site_sets_it_again(project, site, serve, monkeypatch):
+    monkeypatch.setenv("SITECHART_COOKIE", "session=cookie-77b2e0")
+    neighbour = serve()
+    site["/"] = Answer(page("home", neighbour.origin), headers={"Set-Cookie": ["session=cookie-77b2e0", "lang=en"]})
+    project.run(crawl={"allowed_hosts": "127.0.0.1"}, sitemap={"list_private": True})
+    assert {hit.headers["Cookie"] for hit in neighbour.log} == {"lang=en"}
+
+
 def test_members_only_pages_are_crawled_but_not_listed(project, site, monkeypatch):
     monkeypatch.setenv("SITECHART_COOKIE", "session=cookie-77b2e0")
     site["/"] = page("home", "/401", "/form", "/account/log-out")

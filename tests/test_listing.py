@@ -115,15 +115,21 @@ def test_one_canonical_everywhere_is_a_mistake_but_one_for_a_series_is_not(proje
     assert project.run() == ["/", "/a", "/b", "/c"]
 
 
+def test_a_canonical_that_changes_with_each_request_ends(project, site):
+    site.update({"/": page("home", "/a"), "/a*": lambda _: canonical(f"/a?x={secrets.token_hex(3)}", "a")})
+    project.run()
+    assert len(site.hits("/a")) < 25
+
+
 def test_duplicates(project, site):
     text = prose("same")
-    site.update({path: f"<title>One</title>{text}" for path in ("/long-name", "/b", "/a")})
+    site.update(dict.fromkeys(("/long-name", "/b", "/a"), f"<title>One</title>{text}"))
     site.update({"/titled": f"<title>Two</title>{text}", "/titled?print": f"<title>Print</title>{text}"})
     site.update({"/self-canonical": canonical("/self-canonical", "twin"), "/t": page("twin")})
     alternates = '<link rel="alternate" hreflang="en-GB" href="/gb"><link rel="alternate" hreflang="en-US" href="/us">'
     site.update({path: alternates + page("english") for path in ("/gb", "/us")})
     site.update({f"/commit?id={n}": f"<title>Commit</title>{secrets.token_hex(20)}" for n in (1, 2)})
-    site.update({path: '<div id="root"></div><script src="/app.js"></script>' for path in ("/app1", "/app2")})
+    site.update(dict.fromkeys(("/app1", "/app2"), '<div id="root"></div><script src="/app.js"></script>'))
     site["/"] = page("home", *site)
     kept = "/ /a /app1 /app2 /commit?id=1 /commit?id=2 /gb /self-canonical /titled /us"
     assert project.run(browser={"mode": "never"}) == kept.split()

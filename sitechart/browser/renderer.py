@@ -65,7 +65,7 @@ class Renderer:
         shown = self._read(capture, reply, served)
         known = {*served.links, *served.guesses, task.url}
         gained = [url for url in [*shown.links, *shown.guesses] if url not in known and url in self._scope]
-        trouble = self._trouble(capture, task.before.rendering if task.before else None)
+        trouble = self._trouble(capture, task.before.rendering if task.before else None, shown.need == SHELL)
         gained_content = _gained_content(served, shown)
         # A sample that gained nothing must look like its siblings, which are not rendered.
         uses_shown = gained_content or task.render_why not in (SAMPLE, LAYOUT)
@@ -128,16 +128,14 @@ class Renderer:
     def _known_as(self, address: str) -> str:
         return self._rewrite(url) if (url := urls.resolve(address)) else ""
 
-    def _trouble(self, capture: "Capture", earlier: Rendering | None) -> str:
+    def _trouble(self, capture: "Capture", earlier: Rendering | None, is_empty: bool) -> str:
         """Why this is a failed render, and not a page that has become empty."""
         if capture.error:
             return one_line(capture.error, 200)
         for url, reply in capture.traffic.failures.copy().items():
             known = earlier.sources.get(url) if earlier else None
-            used_to_work = known and known[0].startswith(("2", "3"))
-            if reply.failure is not Reason.ROBOTS and (
-                used_to_work or (not known and reply.is_trouble and url in self._scope)
-            ):
+            is_new_fault = known[0].startswith(("2", "3")) if known else reply.is_trouble and url in self._scope
+            if reply.failure is not Reason.ROBOTS and (is_new_fault or is_empty):
                 return f"{url}: {reply.summary}"
         if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
             return 'its "view more" control gave nothing'

@@ -11,6 +11,7 @@ from sitechart.browser import controls
 from sitechart.browser.chrome import START_TIMEOUT, Chrome
 from sitechart.browser.devtools import BrowserError, DevTools, Message
 from sitechart.browser.traffic import Network, Traffic
+from sitechart.errors import BrowserMissing
 from sitechart.records import Reply
 from sitechart.settings import Settings
 
@@ -56,12 +57,17 @@ class Tab:
 
     def capture(self, document: Reply) -> Capture:
         """Whatever goes wrong costs this page at most, since the next one gets a new browser."""
-        devtools = self._healthy() or self._start()
+        try:
+            devtools = self._healthy() or self._start()
+        except BrowserError as error:
+            raise BrowserMissing(str(error), self._settings.remote_url) from error
         self._traffic = traffic = Traffic(document, self._frame, devtools, self._network)
         capture = Capture(traffic)
         self._pages += 1
         try:
+            self._call("Emulation.setScriptExecutionDisabled", {"value": False})
             self._explore(document.url, capture)
+            self._call("Emulation.setScriptExecutionDisabled", {"value": True})  # or it would run until the next page
         except BrowserError as error:
             capture.error = str(error)
             self._pages = _PAGES_PER_BROWSER

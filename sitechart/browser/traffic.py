@@ -100,7 +100,7 @@ class Traffic:
         if _ANALYTICS.search(urls.host(url)) or _NEVER_FETCHED.search(url.partition("?")[0]):
             return False
         if kind in _ASSETS:
-            return True
+            return not self.is_sealed or url.partition("?")[0].endswith((".js", ".mjs", ".css"))
         names = {name.lower() for name in asked["headers"]}
         is_prefetch = bool(names & {"sec-purpose", "purpose", "next-router-prefetch"})
         reads = asked["method"] in ("GET", "POST", "OPTIONS")  # many apps read by POST; HEAD is how Next.js prefetches

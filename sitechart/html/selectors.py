@@ -20,15 +20,15 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
 class Selection:
     """What the selectors find in one document."""
 
-    def __init__(self, text: str, settings: Settings) -> None:
-        self._text = text
+    def __init__(self, markup: bytes, settings: Settings) -> None:
+        self._markup = markup
         self._settings = settings
         self._soup: BeautifulSoup | None = None
 
     @property
     def soup(self) -> BeautifulSoup:
         if self._soup is None:
-            self._soup = BeautifulSoup(self._text, "lxml")
+            self._soup = BeautifulSoup(self._markup.decode(), "lxml")
         return self._soup
 
     def first_matching(self, selectors: Iterable[str]) -> str:

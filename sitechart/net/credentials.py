@@ -36,7 +36,7 @@ class Credentials:
     def headers_for(self, request: Request) -> dict[str, str]:
         headers: dict[str, str] = {}
         cookies = _pairs(request.headers.get("cookie", ""))
-        if urls.origin(request.url) in self._homes:
+        if is_home := urls.origin(request.url) in self._homes:
             cookies |= self._cookies
             if self._authorization:
                 headers["authorization"] = self._authorization
@@ -44,6 +44,8 @@ class Credentials:
             asking = urllib.request.Request(request.url)  # noqa: S310 - never opened
             self._jar.add_cookie_header(asking)
             cookies |= _pairs(asking.get_header("Cookie", ""))
+        if not is_home:  # the site may have set our cookie again, for a wider domain
+            cookies = {name: value for name, value in cookies.items() if name not in self._cookies}
         if cookies:
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         return headers

@@ -1,10 +1,11 @@
 """[origins]: answering a public origin from a built folder, or from a local or staging server."""
 
 import mimetypes
+import os
 from collections.abc import Iterable, Mapping
 from email.utils import formatdate
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
 from sitechart import urls
 from sitechart.errors import SettingsError
@@ -39,8 +40,8 @@ class Origins:
 def serve(root: Path, request: Request, max_bytes: int) -> Reply:
     """Answer as a static host would. Nothing outside `root` is read, not even through a symbolic link."""
     origin, path, query = urls.split(request.url)
-    named = root / unquote(path).lstrip("/")
     try:
+        named = root / os.fsdecode(unquote_to_bytes(path)).lstrip("/")
         if not path.endswith("/") and _inside(root, named / "index.html"):
             return Reply(request.url, 301, {"location": f"{origin}{path}/" + (f"?{query}" if query else "")})
         candidates = [named / "index.html"] if path.endswith("/") else [named, Path(f"{named}.html")]

@@ -1,0 +1,106 @@
+"""Starting sites, and timing whole processes as cron would run them."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.project import ROOT, Project
+
+WORK = Path(__file__).with_name(".work")
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT), "SE_OFFLINE": "true"}
+PEERS = WORK / "peers/bin/python"
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float  # the peak of the largest process, or of the whole tree by PSS
+    output: str
+    pages: int = 0
+
+
+@contextmanager
+def serving(name, latency=0.0, hosts=1):
+    """Yields the start URLs."""
+    command = [sys.executable, "-m", "benchmarks.sites", name, str(latency), str(hosts)]
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        yield [url + ("" if ":" in name else "index.html") for url in server.stdout.readline().split()]
+
+
+def tree_megabytes(pid):
+    with suppress(OSError, IndexError):
+        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0]) / 1024
+        children = " ".join(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")).split()
+        return own + sum(map(tree_megabytes, children))
+    return 0
+
+
+def timed(*command, whole_tree=False, codes=(0,)):
+    samples, done = [0], threading.Event()
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryDirectory() as elsewhere:
+        began = time.monotonic()
+        child = subprocess.Popen(list(map(str, command)), cwd=elsewhere, env=ENVIRONMENT, stdout=output, stderr=output)
+
+        def sample():
+            while not done.wait(0.25):
+                samples.append(tree_megabytes(child.pid))
+
+        if whole_tree:
+            threading.Thread(target=sample).start()
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds, child.returncode = time.monotonic() - began, os.waitstatus_to_exitcode(status)
+        done.set()
+        output.seek(0)
+        run = Run(seconds, max(samples) if whole_tree else usage.ru_maxrss / 1024, output.read())
+    assert child.returncode in codes, run.output[-2000:]
+    return run
+
+
+def fresh_project(starts, name="project", **tables):
+    shutil.rmtree(WORK / name, ignore_errors=True)
+    project = Project(WORK / name, "")
+    project.set(
+        crawl={"start_urls": starts}, fetch={"retries": None, "allow_private": "127.0.0.0/8"}, browser={"mode": "never"}
+    )
+    project.set(**tables)
+    return project
+
+
+def ours(project, *flags, through=(), **options):
+    run = timed(*through, sys.executable, ROOT / "crawler.py", "--config", project.config, *flags, **options)
+    run.pages = project.summary["listed"] if project.data.exists() else 0
+    return run
+
+
+def as_library(project):
+    code = "import sys, crawler; crawler.Crawler(crawler.Settings.from_file(sys.argv[1])).crawl(publish=True)"
+    return timed(sys.executable, "-c", code, project.config)
+
+
+def peer(name, start, **options):
+    if name == "wget2":  # it exits 8 if any link is broken
+        flags = [
+            "--recursive",
+            "--level=0",
+            "--max-threads=8",
+            "--follow-tags=a/href",
+            "--no-config",
+            "--delete-after",
+            "-q",
+        ]
+        return timed("wget2", *flags, start, codes=(0, 8))
+    run = timed(PEERS, ROOT / f"benchmarks/peers/with_{name}.py", start, **options)
+    run.pages = run.output.count("PAGE ")
+    return run
+
+
+def table(*heads):
+    print(f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+    return lambda *cells: print(f"| {' | '.join(map(str, cells))} |", flush=True)

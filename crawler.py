@@ -10,10 +10,9 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
-from types import TracebackType
+from contextlib import ExitStack, closing
 from typing import Self
 
 from sitechart.browser.chooser import Chooser
@@ -22,25 +21,24 @@ from sitechart.cli import parse_arguments, settings_from
 from sitechart.console import Console
 from sitechart.dates import write_date
 from sitechart.dispatch import Workers
-from sitechart.ending import Ending, Options
+from sitechart.ending import Ending
 from sitechart.errors import SitechartError
-from sitechart.files import locked, make_folder
 from sitechart.frontier import BROWSER, Frontier
 from sitechart.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
 from sitechart.params import rewriter
 from sitechart.process import prepare_process
 from sitechart.reader import Reader
 from sitechart.reasons import NOT_REQUESTED, Reason
-from sitechart.records import SHELL, Doubt, Download, Lead, Novelty, Reply, Request, Visit
+from sitechart.records import SHELL, Doubt, Download, Lead, Reply, Request, Visit
 from sitechart.reports.explain import explain
 from sitechart.reports.jsonl import records
 from sitechart.scope import Scope
 from sitechart.seeds import Seeds
 from sitechart.settings import Settings
-from sitechart.state import State, open_state, state_path
 from sitechart.stats import PageRecord, Result, Stats
 from sitechart.trail import Trail
 from sitechart.visitor import Visitor
+from sitechart.workspace import Options, open_workspace
 
 __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
 
@@ -55,7 +53,7 @@ class _Run:
         from sitemap import read_sitemap, write_sitemaps
 
         self._settings = settings = crawler.settings
-        self._options, self._began = options, time.monotonic()
+        self._began = time.monotonic()
         hooks = crawler.hooks
         self._fetcher = fetcher = stack.enter_context(closing(Fetcher(settings, starts, hooks.downloader)))
         rewrite = rewriter(settings, fetcher.public, hooks.url_policy)
@@ -63,7 +61,7 @@ class _Run:
         self.stats = Stats(starts, write_date(int(time.time())), sitemap=str(settings.sitemap.path))
         scope = Scope(settings, starts)
 
-        self.state = state = stack.enter_context(_opened(settings, starts[0], options))
+        self.state = state = stack.enter_context(open_workspace(settings, starts[0], options))
         self.stats.resumed = state.begin(settings.signature(starts), options.fresh)
         self._frontier = Frontier(state, scope, settings.crawl.max_queue, hooks.scheduler)
         self._trail = Trail(state, self._frontier, scope, self.stats.resumed)
@@ -80,18 +78,8 @@ class _Run:
         self._reader = Reader(settings.sitemap, parse, rewrite, settings.recipe())
         visitor = Visitor(fetcher.fetch, rewrite, self._reader, self._renderer, revalidates, hides_private)
         self._workers = stack.enter_context(closing(Workers(settings, visitor, fetcher.room)))
-        self._ending = Ending(
-            settings,
-            options,
-            state,
-            self.stats,
-            scope,
-            rewrite,
-            fetcher.fetch,
-            read_sitemap,
-            write_sitemaps,
-            self._began,
-        )
+        handed = fetcher.fetch, read_sitemap, write_sitemaps
+        self._ending = Ending(settings, options, state, self.stats, scope, rewrite, *handed, self._began)
         self._seeds = Seeds(settings, state, self._frontier, fetcher.fetch_following, read_sitemap, rewrite)
         self._requests = state.requests_made()
 
@@ -132,15 +120,10 @@ class _Run:
         lead, novelty = self._frontier.standing(visit.url)
         render_why = self._chooser.why_render(lead, download, visit)
         # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
-        is_readable = render_why != SHELL and not (render_why and lead.doubts & Doubt.PROBE)
-        if is_readable:
-            novelty = (
-                max(novelty, self._trail.novelty(lead, visit))
-                if download.task.render_why
-                else self._trail.novelty(lead, visit)
-            )
+        if render_why != SHELL and not (render_why and lead.doubts & Doubt.PROBE):
+            novelty = max(novelty, self._trail.novelty(lead, visit))
             self._trail.follow(lead, visit, novelty)
-        self._frontier.finish(visit, novelty if is_readable else Novelty.DUD, render_why)
+        self._frontier.finish(visit, novelty, render_why)
         self._trail.retry_after_bounce(lead, visit)
         self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & Doubt.CANARY
         self.stats.rendered += bool(download.task.render_why and visit.rendering)
@@ -163,31 +146,15 @@ class _Run:
         stats.complete = not (is_paused or unvisited or passed_over)
         if is_stopped:
             stats.outcome = "stopped"
-        elif is_late:
-            stats.warnings.append(
-                f"crawl.max_time was reached with {unvisited:,} URLs to go; the next run goes on from here"
-            )
-        elif unvisited:
-            stats.warnings.append(
-                f"crawl.max_pages was reached with {unvisited:,} URLs to go; the sitemap may be incomplete"
-            )
+        elif is_late or unvisited:
+            limit, sequel = ("max_time", "the next run goes on") if is_late else ("max_pages", "raise it to see them")
+            stats.warnings.append(f"crawl.{limit} was reached with {unvisited:,} URLs to go; {sequel}")
         stats.warnings += self._seeds.problems
         if self._renderer.missing:
             stats.warnings.append(f"Pages with scripts were not checked for further links: {self._renderer.missing}")
         earlier = self.state.get("robots", {}) if stats.resumed else {}
         self.state.set("robots", earlier | self._fetcher.robots.texts())  # for --explain
         self._ending.conclude(is_paused)
-
-
-@contextmanager
-def _opened(settings: Settings, start_url: str, options: Options) -> Iterator[State]:
-    with ExitStack() as stack:
-        if options.writes:
-            make_folder(settings.data.dir, 0o700, "data.dir")
-            stack.enter_context(locked(settings.data.dir))
-            make_folder(settings.sitemap.path.parent, 0o755, "sitemap.path")
-        path = state_path(settings.data.dir, start_url) if options.remembers else None
-        yield stack.enter_context(open_state(path, scratch=not options.writes))
 
 
 class Crawler:
@@ -213,7 +180,7 @@ class Crawler:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self.stop()
         self._background.shutdown()
 

@@ -64,10 +64,8 @@ class Parser:
         found, guesses = self._links(document, rules.nofollow)
         has_scripts = any(map(scripting.would_run, tags["script"]))
         scripts = scripting.scripts_of(tags) if settings.browser.mode == "auto" else []
-        offers_more = bool(scripts) and (
-            scripting.has_more_control(document.root, tags, document.hrefs)
-            or bool(selection.first_matching(settings.browser.more_selectors))
-        )
+        controls = scripting.controls(document.root, tags, document.hrefs) if scripts else set()
+        offers_more = "more" in controls or (scripts and selection.first_matching(settings.browser.more_selectors))
         skipped_by = selection.first_matching(settings.sitemap.skip_selectors)
         fields = selection.fields(url, self._processor)
 
@@ -75,7 +73,7 @@ class Parser:
         steady = _Document(trimmed, url, encoding, self._resolve) if trimmed else document
         buttons = scripting.kinds(tags["button"]) if scripts else []
         main = steady.main_content()
-        hashes = content.hashes(main, url, title, structured.steady_text(nodes))
+        hashes = content.hashes(main, url, title, structured.steady_text(nodes), markup)
         is_shell = has_scripts and scripting.is_shell(main, hashes.text_size)
         page = Page(
             title=title,
@@ -96,7 +94,7 @@ class Parser:
             says_missing=says_missing(title, headings, hashes.text_size),
             text_size=hashes.text_size,
             lines=novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
-            layout=scripting.layout(main.root, [*scripts, *buttons]) if scripts else "",
+            layout=scripting.layout(main.root, [*scripts, *buttons, *controls]) if scripts else "",
             need=SHELL if is_shell else MORE_CONTROL if offers_more else "",
             hash_routes=links.has_hash_routes(document.hrefs),
             closed=b"</html>" in document.lowered[-1000:],

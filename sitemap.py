@@ -17,7 +17,7 @@ from xml.parsers import expat
 from sitechart import urls
 from sitechart.files import Staging, sibling
 from sitechart.html.decoding import decode
-from sitechart.records import Entry
+from sitechart.records import Entry, Location
 from sitechart.text import digest, one_line
 
 MAX_URLS = 50_000
@@ -158,8 +158,8 @@ def _compressing(stream: IO[bytes], target: Path) -> AbstractContextManager[IO[b
     return gzip.GzipFile("", "wb", 6, stream, mtime=0) if target.suffix.lower() == ".gz" else nullcontext(stream)
 
 
-def read_sitemap(data: bytes) -> Iterator[tuple[str, bool]]:
-    """Each URL in a sitemap, index, text list, RSS or Atom feed, and whether it is a further sitemap.
+def read_sitemap(data: bytes) -> Iterator[Location]:
+    """Each URL in a sitemap, index, text list, RSS or Atom feed.
 
     Raises ValueError for a bad file, after yielding what came before the fault.
     """
@@ -177,23 +177,25 @@ def read_sitemap(data: bytes) -> Iterator[tuple[str, bool]]:
         return
     for number, line in enumerate(io.StringIO(decode(data, "utf-8")[0], newline=None), 1):
         if line.strip().lower().startswith(("http://", "https://")):
-            yield line.strip(), False
+            yield Location(line.strip())
         elif line.strip() and not line.startswith("#"):
             raise ValueError(f"line {number} is not a URL that starts with https://: {one_line(line, 60)}")
 
 
 class _XmlReader:
-    """On expat, beneath ElementTree, which can refuse a DTD and keeps no tree. Namespaces are too often wrong to check."""
+    """On expat, which can refuse a DTD and keeps no tree. Namespaces are too often wrong to be checked."""
 
     _ROOTS = frozenset({"urlset", "sitemapindex", "rss", "feed", "RDF"})
     _HOLDS_URL = frozenset({("url", "loc"), ("sitemap", "loc"), ("item", "link"), ("sitemapindex", "sitemap")})
+    _ENTRY_DEPTH = 3  # as in RSS
 
     def __init__(self) -> None:
         self._open = [""]
+        self._url = self._lastmod = ""
         self._text: list[str] = []
-        self._found: list[tuple[str, bool]] = []
+        self._found: list[Location] = []
 
-    def read(self, data: bytes) -> Iterator[tuple[str, bool]]:
+    def read(self, data: bytes) -> Iterator[Location]:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartDoctypeDeclHandler = self._refuse_doctype
@@ -216,13 +218,21 @@ class _XmlReader:
         if not parent and name not in self._ROOTS:
             raise ValueError(f"it is no sitemap or feed: its root is <{one_line(name, 30)}>")
         if name == "link" and parent == "entry" and attributes.get("rel", "alternate") == "alternate":
-            self._found.append((attributes.get("href", ""), False))
+            self._found.append(Location(attributes.get("href", "")))
         self._open.append(name)
         self._text.clear()
 
     def _end(self, _: str) -> None:
-        name = self._open.pop()
-        parent = self._open[-1]
-        if (parent, name) in self._HOLDS_URL and (url := "".join(self._text).strip()):
-            self._found.append((url, "sitemap" in (parent, name)))
+        name, text = self._open.pop(), "".join(self._text).strip()
         self._text.clear()
+        if (self._open[-1], name) in self._HOLDS_URL:
+            self._url = text or self._url
+        elif name == "lastmod":
+            self._lastmod = text
+        if name in ("url", "sitemap", "item") and len(self._open) <= self._ENTRY_DEPTH:
+            self._end_entry(is_sitemap=name == "sitemap")
+
+    def _end_entry(self, is_sitemap: bool) -> None:
+        if self._url:
+            self._found.append(Location(self._url, is_sitemap, self._lastmod))
+        self._url = self._lastmod = ""

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
+from sitechart.carrying import carry_over
 from sitechart.entries import entries
 from sitechart.errors import SitechartError
 from sitechart.findings import check_publishable, sum_up
@@ -12,28 +12,14 @@ from sitechart.listing import Listing
 from sitechart.net.indexnow import post_to_outbox, send_outbox
 from sitechart.on_change import run_on_change
 from sitechart.publishing import Publisher, ReadSitemap, WriteSitemaps
-from sitechart.records import Fetch, Lead
+from sitechart.records import Fetch
 from sitechart.reports.jsonl import write_jsonl
 from sitechart.reports.summary import write_reports
 from sitechart.scope import Scope
 from sitechart.settings import Settings
 from sitechart.state import Phase, State
 from sitechart.stats import Stats
-
-
-@dataclass(frozen=True)
-class Options:
-    """What a run does besides crawling."""
-
-    remembers: bool = True  # it uses the data folder and the sitemap on disk
-    dry_run: bool = False
-    force: bool = False
-    fresh: bool = False
-    jsonl: Path | None = None
-
-    @property
-    def writes(self) -> bool:
-        return self.remembers and not self.dry_run
+from sitechart.workspace import Options
 
 
 @dataclass(frozen=True)
@@ -60,7 +46,8 @@ class Ending:
             refusal = error
         except OSError as error:
             refusal = SitechartError(
-                f"cannot write {error.filename or stats.sitemap}: {error.strerror}; free some space, or check sitemap.path"
+                f"cannot write {error.filename or stats.sitemap}: {error.strerror};"
+                " free some space, or check sitemap.path"
             )
         if refusal:
             stats.outcome, stats.error = "withheld", str(refusal)
@@ -86,7 +73,7 @@ class Ending:
         if options.remembers:
             publisher.read_published(self.read, self.scope, self.rewrite)
             if not stats.complete:
-                state.carry_over(lambda url: not self.scope.refusal(Lead(url, depth=1)))
+                carry_over(state, self.scope)
         listing = Listing(state, stats.start_urls[0])
         listing.decide()
         sum_up(state, listing, stats)

@@ -70,7 +70,7 @@ def _versions(state: State, url: str, alternates: dict[str, str]) -> dict[str, s
 def _news(state: State, home: str) -> Iterator[Entry]:
     now = int(time.time())
     recent = state.db.execute(
-        f"SELECT url, news, nullif(news, '') ->> 'publication_date' AS date FROM {LISTED}"
+        f"SELECT url, news, json_extract(nullif(news, ''), '$.publication_date') AS date FROM {LISTED}"
         " AND date BETWEEN ? AND ? AND instr(url, '://' || ? || '/') IN (5, 6) ORDER BY date DESC, url LIMIT ?",
         (write_date(now - _NEWS_SECONDS), write_date(now + 86400), home, _MAX_NEWS),
     )

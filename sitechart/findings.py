@@ -1,27 +1,33 @@
 """Summing up a judged crawl: its counts, what its owner should know, and what must stop it from being published."""
 
+import re
 from collections import Counter
 
 from sitechart import urls
 from sitechart.errors import GuardError, SitechartError
-from sitechart.listing import Listing
+from sitechart.listing import LISTED, Listing
 from sitechart.reasons import BROKEN, Reason, describe
 from sitechart.records import SHELL, Doubt
 from sitechart.state import Stage, State
 from sitechart.stats import Stats
 from sitechart.text import counted
-from sitechart.traps import exclude_pattern
+from sitechart.traps import shared_start
+
+
+def _rendering(field: str) -> str:
+    return f"json_extract(nullif(rendering, ''), '$.{field}')"
+
 
 # Each is a condition on a visit, what to quote from the first that meets it, and what to say of them all.
 _WARNINGS = [
     ("failing_since AND links NOT NULL", "url || ': ' || detail", "failed, and kept from the last crawl"),
     ("reason = 'host_down'", "detail", "not requested, because the host had stopped answering"),
     ("reason = 'internal_error'", "url || ': ' || detail", "lost to an error in sitechart or in a hook"),
-    ("rendering ->> 'trouble' != ''", "url || ': ' || (rendering ->> 'trouble')", "not wholly rendered"),
-    ("rendering ->> 'capped'", "url", "still giving links at browser.max_expansions"),
+    (f"{_rendering('trouble')} != ''", f"url || ': ' || {_rendering('trouble')}", "not wholly rendered"),
+    (f"{_rendering('capped')}", "url", "still giving links at browser.max_expansions"),
     (
-        "rendering ->> 'blocked' != '[]' AND need = :shell",
-        "url || ' needs ' || (rendering ->> '$.blocked[0]')",
+        f"{_rendering('blocked')} != '[]' AND need = :shell",
+        f"url || ' needs ' || {_rendering('blocked[0]')}",
         "kept from rendering by robots.txt, which stops search engines too",
     ),
 ]
@@ -34,8 +40,8 @@ _NOTES = [
     ),
     ("need = :shell AND rendering = '' AND links NOT NULL", "url", "empty without JavaScript, and not rendered"),
     (
-        "rendering ->> 'blocked' != '[]' AND need != :shell",
-        "url || ' asks for ' || (rendering ->> '$.blocked[0]')",
+        f"{_rendering('blocked')} != '[]' AND need != :shell",
+        f"url || ' asks for ' || {_rendering('blocked[0]')}",
         "rendered without something that robots.txt forbids",
     ),
 ]
@@ -49,14 +55,20 @@ def sum_up(state: State, listing: Listing, stats: Stats) -> None:
             f"{counted(count, 'canonical')} ignored, as {objection}: {listing.ignored_examples[objection]}"
         )
     for name, (first, last) in sorted(listing.traps.items()):
-        pattern, count = exclude_pattern(first, last), listing.trapped[name]
-        stats.traps.append({"example": first, "urls": count, "exclude": pattern})
-        stats.notes.append(
-            f"A trap was cut at {counted(count, 'URL')} like {first}; to skip it: exclude = ['{pattern}']"
-        )
+        _report_trap(state, stats, first, shared_start(first, last), listing.trapped[name])
     for limit in Reason.MAX_DEPTH, Reason.MAX_QUEUE:
         if unvisited := stats.left_out.get(limit):
             stats.warnings.append(f"crawl.{limit} was reached, so {counted(unvisited, 'URL')} went unvisited")
+
+
+def _report_trap(state: State, stats: Stats, example: str, start: str, count: int) -> None:
+    pattern = re.escape(start[len(urls.origin(example)) :]) + "."  # which spares the page that the trap hangs from
+    stats.traps.append({"example": example, "urls": count, "exclude": pattern})
+    also = state.value(f"SELECT count(*) FROM {LISTED} AND url > ? AND url < ?", start, start + "\x7f")
+    caution = f" (which also matches {counted(also, 'listed page')})" if also else ""
+    stats.notes.append(
+        f"A trap was cut at {counted(count, 'URL')} like {example}; to skip it: exclude = ['{pattern}']{caution}"
+    )
 
 
 def _count(state: State, stats: Stats) -> None:
@@ -81,7 +93,7 @@ def _flag_pages(state: State, stats: Stats) -> None:
         f"count(*) FILTER (WHERE {test}), min({quote}) FILTER (WHERE {test})" for _, test, quote, _ in checks
     )
     query = f"SELECT {columns} FROM visits WHERE id NOT IN (SELECT id FROM left_out WHERE reason = 'wrong_guess')"
-    found = state.db.execute(query.replace("rendering ->>", "nullif(rendering, '') ->>"), {"shell": SHELL}).fetchone()
+    found = state.db.execute(query, {"shell": SHELL}).fetchone()
     for (messages, _, _, what), count, example in zip(checks, found[::2], found[1::2], strict=True):
         if count:
             messages.append(f"{counted(count, 'page')} {what} (such as {example})")
@@ -105,9 +117,7 @@ def check_publishable(state: State, stats: Stats) -> None:
         *_, landing = state.redirects_from(url)
         subject = url if landing == url else f"{url} redirects to {landing}"
         visit = state.visit(landing)
-        # A page that answered, but did not render, shows that the site is up.
-        is_failing = visit and visit.failing_since and visit.reason != Reason.RENDER_FAILED
-        verdict = (visit.reason, visit.detail) if visit and is_failing else fate(state, landing)
+        verdict = (visit.reason, visit.detail) if visit and visit.is_down else fate(state, landing)
         if not state.lead(landing):
             failures.append(f"{subject}, which is outside the site; put that URL in crawl.start_urls")
         elif verdict and verdict[0] == Reason.GUARD:
@@ -135,5 +145,6 @@ def _why_only_one(state: State, stats: Stats) -> str:
         else None
     )
     if hosts:
-        return f"Only one page is listed: its links lead to other hosts, mostly {hosts.most_common()[0][0]}; see crawl.allowed_hosts"
+        commonest = hosts.most_common()[0][0]
+        return f"Only one page is listed: its links lead elsewhere, mostly to {commonest}; see crawl.allowed_hosts"
     return "Only one page is listed: it has no links to follow. Are they nofollow, or made by a script?"

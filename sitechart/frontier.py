@@ -148,7 +148,8 @@ class Frontier:
             (lane, json.dumps(taken), size),
         ).fetchall()
         for row in found:
-            self._active[row[1]] = _Active(row[0], Lead(*row[1:6]), lane, row[6], row[7] or Novelty.DUD, row[8:])
+            novelty = row[7] if lane == BROWSER and row[7] else Novelty.DUD
+            self._active[row[1]] = _Active(row[0], Lead(*row[1:6]), lane, row[6], novelty, row[8:])
         self._ready[lane] = deque(row[1] for row in found)
         return self._ready[lane]
 

@@ -13,10 +13,11 @@ _CLOCK_ECHO = 2  # seconds
 
 
 def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
+    before = before if before and before.page and before.page.fingerprint else None
     known = before.lastmod if before else 0
-    if before and before.page and _fingerprints_agree(before, visit):
+    if before and _fingerprints_agree(before, visit):
         return visit._replace(lastmod=known, lastmod_source=before.lastmod_source)
-    is_change = bool(before and before.page)
+    is_change = before is not None
     for date, source in (page.modified, DECLARED), (read_date(visit.last_modified), HEADER):
         if max(known, _EARLIEST) < date <= visit.fetched_at - (_CLOCK_ECHO if source == DECLARED else 0):
             return visit._replace(lastmod=date, lastmod_source=source, changed=is_change)

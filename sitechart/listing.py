@@ -12,13 +12,13 @@ from sitechart.dates import write_date
 from sitechart.html.missing import mentions_missing
 from sitechart.reasons import BROKEN, Reason
 from sitechart.records import SHELL, Doubt, Novelty
+from sitechart.rows import unpack_links
 from sitechart.state import Stage, State
 from sitechart.traps import family
 
 Verdict = tuple[Reason, str]
 
 _NO_PAGE = BROKEN | {Reason.NOT_HTML}
-_IN_TRAP = Doubt.INSIDE | Doubt.SUSPECT
 _UNFIT_AS_CANONICAL = _NO_PAGE | {Reason.NOINDEX, Reason.ROBOTS, Reason.WRONG_GUESS, Reason.PRIVATE, Reason.TRAP}
 _LEAST_MASS_CANONICAL = 3
 _MAX_CANONICAL_HOPS = 10
@@ -45,12 +45,11 @@ class Row(NamedTuple):
     says_missing: int
     need: str
     canonical: str
+    carried: int
 
 
-_ROWS = (
-    "SELECT v.id, v.url, depth, doubts, found_on, novelty, reason, v.detail, redirect, private, title, refresh, noindex,"
-    " skipped_by, expires, wording, says_missing, need, canonical FROM visits v JOIN urls u USING (id)"
-)
+_COLUMNS = ", ".join(f"v.{name}" if name in ("id", "url", "detail") else name for name in Row._fields)
+_ROWS = f"SELECT {_COLUMNS} FROM visits v JOIN urls u USING (id)"
 
 
 class Listing:
@@ -65,6 +64,7 @@ class Listing:
         ).fetchall()
         self._missing_wordings = {wording for wording, _ in canaries}
         self._missing_titles = {title for _, title in canaries if mentions_missing(title)}
+        self._missing_urls = self._where_missing_pages_lead()
         self.traps: dict[str, list[str]] = {}  # each family that was cut, with its first and last URL
         self.trapped: Counter[str] = Counter()
         self.ignored_canonicals: Counter[str] = Counter()
@@ -114,7 +114,7 @@ class Listing:
             return Reason(row.reason), row.detail
         if row.doubts & Doubt.PROBE and row.novelty == Novelty.DUD:
             return Reason.WRONG_GUESS, "it has no link that earlier pages lacked"
-        if row.doubts & Doubt.GUESS and not row.title and not row.doubts & Doubt.PROBE:
+        if row.doubts & Doubt.GUESS and not (row.title or row.doubts & Doubt.PROBE or row.carried):
             return Reason.WRONG_GUESS, "it has no title"
         if row.noindex:
             return Reason.NOINDEX, row.noindex
@@ -130,8 +130,23 @@ class Listing:
             return Reason.TRAP, trap
         return None
 
+    def _where_missing_pages_lead(self) -> set[str]:
+        """A site may redirect them to a not-found page. If a link names that page too, it is a real one."""
+        query = "SELECT redirect FROM urls JOIN visits USING (id) WHERE doubts & ? AND redirect != ''"
+        ends = {self._state.redirects_from(url)[-1] for (url,) in self._db.execute(query, (Doubt.CANARY,)).fetchall()}
+        ends = {url for url in ends if (row := self._row(url)) and row.depth}
+        for (packed,) in self._db.execute(
+            "SELECT links FROM visits WHERE link_count AND url NOT IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(ends)),),
+        ):
+            if not ends:
+                break
+            ends.difference_update(unpack_links(packed))
+        return ends
+
     def _is_not_found_page(self, row: Row) -> bool:
-        if not (row.says_missing or row.wording in self._missing_wordings or row.title in self._missing_titles):
+        looks_missing = row.says_missing or row.wording in self._missing_wordings or row.title in self._missing_titles
+        if not looks_missing and row.url not in self._missing_urls:
             return False
         if row.need == SHELL and not row.doubts & Doubt.GUESS:  # unrendered, all of an app's pages look alike
             return False
@@ -151,7 +166,7 @@ class Listing:
         self.traps[name] = [min(first, url), max(last, url)]
 
     def _trap_holding(self, row: Row) -> str:
-        if not row.doubts & _IN_TRAP or row.novelty == Novelty.LINKS:
+        if not row.doubts & Doubt.INSIDE or row.novelty == Novelty.LINKS:
             return ""
         name = family(row.url)
         if row.novelty == Novelty.TEXT:  # new only because it was the first of the empty pages
@@ -172,10 +187,8 @@ class Listing:
         target, pages = most_named
         if pages < _LEAST_MASS_CANONICAL - (urls.split(target)[1] == "/"):
             return ""
-        others = self._state.value(
-            "SELECT count(*) FROM (SELECT DISTINCT content, title FROM visits WHERE canonical != ? AND url != ? LIMIT ?)",
-            *(target, target, pages),
-        )
+        differing = "SELECT DISTINCT content, title FROM visits WHERE canonical != ? AND url != ? LIMIT ?"
+        others = self._state.value(f"SELECT count(*) FROM ({differing})", target, target, pages)
         return str(target) if pages > others else ""
 
     def _row(self, url: str) -> Row | None:

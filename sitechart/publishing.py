@@ -10,17 +10,18 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from sitechart import urls
+from sitechart.dates import read_date
 from sitechart.errors import SitechartError
 from sitechart.files import Staging, remove_leftovers, sitemap_stem
 from sitechart.listing import LISTED
-from sitechart.records import Entry
+from sitechart.records import Entry, Location
 from sitechart.scope import Scope
 from sitechart.settings import Settings
 from sitechart.state import State
 from sitechart.stats import Stats
 from sitechart.text import counted
 
-ReadSitemap = Callable[[bytes], Iterator[tuple[str, bool]]]
+ReadSitemap = Callable[[bytes], Iterator[Location]]
 WriteSitemaps = Callable[[Iterable[Entry], Path, str | None, Staging], None]
 
 CHANGES_SHOWN = 1000
@@ -38,27 +39,26 @@ class Publisher:
 
     def read_published(self, read: ReadSitemap, scope: Scope, rewrite: Callable[[str], str]) -> None:
         """Fill the table `published` with the site's URLs in the files on disk, whoever wrote those."""
-        self._state.db.execute("CREATE TEMP TABLE published (url TEXT PRIMARY KEY) WITHOUT ROWID")
+        self._state.db.execute("CREATE TEMP TABLE published (url TEXT PRIMARY KEY, lastmod INT) WITHOUT ROWID")
         found = (
-            (url,)
-            for loc in self._locations(read)
-            if (url := urls.resolve(loc)) and url in scope and (url := rewrite(url))
+            (url, read_date(each.lastmod))
+            for each in self._locations(read)
+            if (url := urls.resolve(each.url)) and url in scope and (url := rewrite(url))
         )
         while batch := list(islice(found, 1024)):
             self._state.insert("published", batch)
 
-    def _locations(self, read: ReadSitemap) -> Iterator[str]:
+    def _locations(self, read: ReadSitemap) -> Iterator[Location]:
         names = [self._path.name, *sorted(self._ours - {self._path.name})]
         for file in (self._path.with_name(name) for name in names):  # an index adds to the names as we go
             if not file.is_file():
                 continue
             self._on_disk.append(file)
             with suppress(ValueError):  # what is damaged is not worth guarding
-                for location, is_part in read(file.read_bytes()):
-                    name = Path(unquote(location.partition("?")[0])).name if is_part else ""
-                    if not is_part:
+                for location in read(file.read_bytes()):
+                    if not location.is_sitemap:
                         yield location
-                    elif name and name not in names:
+                    elif (name := Path(unquote(location.url.partition("?")[0])).name) not in ("", *names):
                         names.append(name)
                         self._ours |= {name} if _OUR_PART.search(name) else set()
 
@@ -67,9 +67,9 @@ class Publisher:
         db, stats = self._state.db, self._stats
         db.execute("DELETE FROM changes")
         for kind, query in {
-            "added": f"SELECT url FROM {LISTED} AND url NOT IN published ORDER BY url",
+            "added": f"SELECT url FROM {LISTED} AND url NOT IN (SELECT url FROM published) ORDER BY url",
             "removed": f"SELECT url FROM published p WHERE NOT EXISTS (SELECT 1 FROM {LISTED} AND v.url = p.url)",
-            "modified": f"SELECT url FROM {LISTED} AND changed AND +url IN published ORDER BY +url",
+            "modified": f"SELECT url FROM {LISTED} AND changed AND +url IN (SELECT url FROM published) ORDER BY +url",
         }.items():
             setattr(stats, kind, db.execute(f"INSERT INTO changes SELECT ?, url FROM ({query})", (kind,)).rowcount)
             shown = db.execute("SELECT url FROM changes WHERE kind = ? LIMIT ?", (kind, CHANGES_SHOWN))

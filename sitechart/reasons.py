@@ -17,6 +17,7 @@ class Reason(StrEnum):
     GUARD = "security_blocked"
     # Failed, perhaps only tonight.
     ROBOTS_UNREADABLE = "robots_unreadable"
+    CRAWL_DELAY = "crawl_delay"
     HOST_DOWN = "host_down"
     DNS = "dns_error"
     TLS = "tls_error"
@@ -59,6 +60,7 @@ _MEANINGS = {
     Reason.ROBOTS: "robots.txt forbids it; allow it there, or set fetch.obey_robots = false",
     Reason.GUARD: "its address is not public; to reach a private one, add it to fetch.allow_private",
     Reason.ROBOTS_UNREADABLE: "robots.txt could not be read, so nothing on its host may be crawled",
+    Reason.CRAWL_DELAY: "robots.txt sets a Crawl-delay under which no crawl could end; give sitechart a group there",
     Reason.HOST_DOWN: "its host had stopped answering",
     Reason.DNS: "its host name could not be resolved; check the spelling",
     Reason.TLS: "the secure connection failed; for a private authority, set fetch.ca_bundle",
@@ -89,6 +91,7 @@ FAILURES = frozenset(
     {
         Reason.GUARD,
         Reason.ROBOTS_UNREADABLE,
+        Reason.CRAWL_DELAY,
         Reason.HOST_DOWN,
         Reason.DNS,
         Reason.TLS,
@@ -104,7 +107,7 @@ FAILURES = frozenset(
 )
 BROKEN = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT_LOOP}
 # The fetcher gives these without sending anything.
-NOT_REQUESTED = frozenset({Reason.ROBOTS, Reason.GUARD, Reason.ROBOTS_UNREADABLE, Reason.HOST_DOWN})
+NOT_REQUESTED = frozenset({Reason.ROBOTS, Reason.GUARD, Reason.ROBOTS_UNREADABLE, Reason.CRAWL_DELAY, Reason.HOST_DOWN})
 
 
 def describe(reason: str, detail: str = "") -> str:

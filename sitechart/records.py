@@ -157,14 +157,19 @@ class Visit(NamedTuple):
     page: Page | None = None
     rendering: Rendering | None = None
 
+    @property
+    def is_down(self) -> bool:
+        """Whether it is only remembered. A page that answered but did not render shows that the site is up."""
+        return bool(self.failing_since) and self.reason != Reason.RENDER_FAILED
+
 
 class Doubt:
     """Bits that say how a URL was found. A second way to it clears those that it does not share."""
 
     GUESS = 1  # not from a link
     PROBE = 2  # a guessed page number
-    INSIDE = 4  # from a page of its own pattern
-    SUSPECT = 8  # from a page that had nothing new
+    INSIDE = 4  # from a page of its own pattern, so no entry page
+    SUSPECT = 8  # from an inside page that had nothing new
     SCRIPTED = 16  # by way of a link that only Chrome saw
     SEEDED = 32  # by way of a seed sitemap
     CANARY = 64  # made up, to learn the site's not-found page
@@ -208,6 +213,14 @@ class Download(NamedTuple):
     public: Reply | None = None  # the answer without credentials
     has_private_data: bool = False
     rendered: Visit | None = None
+
+
+class Location(NamedTuple):
+    """A URL as a sitemap or feed that is read gives it."""
+
+    url: str
+    is_sitemap: bool = False
+    lastmod: str = ""
 
 
 class Entry(NamedTuple):

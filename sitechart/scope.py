@@ -46,7 +46,7 @@ class Scope:
     def __init__(self, settings: Settings, start_urls: Sequence[str]) -> None:
         self._crawl = crawl = settings.crawl
         self._has_credentials = settings.secrets.has_credentials
-        self._starts = frozenset(start_urls)
+        self.starts = frozenset(start_urls)
         self._origins = {twin for url in start_urls for twin in twins(url)}
         self._domains = tuple(name[1:] for name in crawl.allowed_hosts if name.startswith("*."))
         if crawl.allow_subdomains:
@@ -71,7 +71,7 @@ class Scope:
             return Reason.EXCLUDED, matched
         if lead.hops > MAX_HOPS:
             return Reason.REDIRECT_LOOP, f"more than {MAX_HOPS} in a row"
-        if url in self._starts or lead.doubts & Doubt.CANARY:
+        if url in self.starts or lead.doubts & Doubt.CANARY:
             return None
         # At depth 0, it is where a start URL redirects to.
         if crawl.include and lead.depth and not _first_match(crawl.include, url):

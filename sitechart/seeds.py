@@ -61,7 +61,7 @@ def _named_by(seeds: Iterable[str | Path], fetch: Fetch, read: ReadSitemap, prob
         source, nesting = queue.popleft()
         base = source if isinstance(source, str) else ""
         try:
-            for location, is_sitemap in read(_contents(source, fetch)):
+            for location, is_sitemap, _ in read(_contents(source, fetch)):
                 if not (url := urls.resolve(location, base)):
                     continue
                 if not is_sitemap:

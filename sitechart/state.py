@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from enum import IntEnum, StrEnum
 from itertools import chain
@@ -68,8 +68,10 @@ def _advice(error: Exception, path: Path | None) -> str:
         fix = "let this user write to it and to its folder, or change data.dir"
     elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         fix = "close the program that has it open"
-    else:
+    elif code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         fix = "it is corrupt: restore it, or delete it to start anew (remembered dates are then lost)"
+    else:
+        fix = "if another program has altered it, restore it; otherwise please report this"
     return f"cannot use the database {path or 'in the temporary folder'} ({error}); {fix}"
 
 
@@ -164,20 +166,5 @@ class State:
             db.execute("DELETE FROM visits")
         self.set("partly_published", False)
         db.execute("DELETE FROM urls")
-        db.execute("DELETE FROM samples WHERE (url, layout) NOT IN"
-                   " (SELECT url, m.layout FROM samples JOIN memory m USING (url) WHERE m.rendering != '')")  # fmt: skip
-
-    def carry_over(self, is_admitted: Callable[[str], bool]) -> None:
-        """A crawl that was cut short keeps each published page that it did not get to see."""
-        self.db.create_function("is_admitted", 1, is_admitted)
-        self.db.execute(
-            "INSERT OR IGNORE INTO urls (url, depth, doubts, found_on, hops, stage, note, detail)"
-            f" SELECT url, NULL, seeded * {Doubt.SEEDED}, '', 0, {Stage.CARRIED}, '', ''"
-            " FROM published JOIN memory USING (url) WHERE is_admitted(url)"
-        )
-        columns = VISIT_COLUMNS.replace("v.changed", "0")
-        self.db.execute(
-            f"INSERT OR REPLACE INTO visits SELECT u.id, v.novelty, v.seeded, 1, {columns}"
-            " FROM published JOIN memory v USING (url) JOIN urls u USING (url)"
-            f" WHERE u.stage IN ({Stage.QUEUED}, {Stage.CARRIED}) OR u.note = 'max_queue'"
-        )
+        still_rendered = "SELECT url, m.layout FROM samples JOIN memory m USING (url) WHERE m.rendering != ''"
+        db.execute(f"DELETE FROM samples WHERE (url, layout) NOT IN ({still_rendered})")

@@ -41,7 +41,11 @@ class Trail:
         """Offer the frontier all that the page leads to."""
         page = visit.page
         if lead.doubts & Doubt.CANARY:
+            if CANARY in visit.redirect:  # to a slash at its end, or to a language's folder
+                self._frontier.offer(Lead(visit.redirect, 0, lead.doubts, lead.url, lead.hops + 1))
             return
+        if not lead.depth and visit.is_down and self._is_outage(lead.url):
+            return  # nothing will be published, so the site is spared
         if target := visit.redirect or (page and page.refresh):
             self._frontier.offer(Lead(target, lead.depth, lead.doubts, lead.url, lead.hops + 1))
         is_miss = lead.doubts & Doubt.PROBE and (not page or novelty == Novelty.DUD)
@@ -54,8 +58,8 @@ class Trail:
             doubts |= Doubt.GUESS
         if novelty > Novelty.STALE:
             self._probe(lead, 0)
-        elif lead.doubts & (Doubt.INSIDE | Doubt.SUSPECT):
-            doubts |= Doubt.SUSPECT
+        elif lead.doubts & Doubt.INSIDE:
+            doubts |= Doubt.INSIDE | Doubt.SUSPECT
         self._offer_links(lead, page, doubts, visit.rendering.gained_links if visit.rendering else ())
         if page.canonical and page.canonical != lead.url:  # the same page, so no further away
             self._frontier.offer(Lead(page.canonical, lead.depth, lead.doubts & ~Doubt.PROBE, lead.url, lead.hops + 1))
@@ -68,6 +72,11 @@ class Trail:
             if lead.url in self._state.redirects_from(visit.redirect)[1:]:
                 self._bounced |= {visit.redirect, lead.url}
                 self._frontier.requeue([visit.redirect])
+
+    def _is_outage(self, failing: str) -> bool:
+        self._frontier.save()
+        landings = {self._state.redirects_from(url)[-1] for url in self._scope.starts} - {failing}
+        return all((visit := self._state.visit(url)) and visit.is_down for url in landings)
 
     def _offer_links(self, lead: Lead, page: Page, doubts: int, gained: Sequence[str]) -> None:
         scripted = set(gained)

@@ -16,7 +16,7 @@ from sitechart.series import PAGE_NUMBER
 STALE_STREAK = 40  # enough to cross a calendar's quiet year and a half in both directions
 _REMEMBERED = 150_000  # lines and links; past it, both are learnt anew
 
-_NUMBER = re.compile(r"[0-9a-fA-F-]{16,}+|[0-9]++")
+_NUMBER = re.compile(r"[0-9a-fA-F-]{16,}+|(?<![^/])(?=[A-Za-z]*+[0-9])[A-Za-z0-9]{10,}+|[0-9]++")  # or a token
 _DATE = re.compile(
     r"(?<![0-9])[0-9]{4}(?:[-/][01]?[0-9](?:[-/][0-3]?[0-9])?|[01][0-9][0-3][0-9])(?![0-9])"
     r"|(?<=[?&])(?:[\w%-]{0,30}(?:date|year|month|week|day|time)|[ymd]|return\w*+|redirect\w*+|next)=[^&]*+"
@@ -119,15 +119,14 @@ class Traps:
         unseen = [link for link in links if hash(link) not in seen]
         gists = {hash(gist) for gist in Kin(url).gists(unseen)} - seen
         seen.update(gists, map(hash, unseen))
-        self._size += len(gists) + len(unseen)
+        self._size += len(gists) + len(unseen) + 1
         return bool(gists)
 
     def cuts(self, lead: Lead) -> bool:
         return bool(lead.doubts & Doubt.SUSPECT) and self._streaks[family(lead.found_on)] >= STALE_STREAK
 
 
-def exclude_pattern(first: str, last: str) -> str:
-    """A pattern for the URLs from `first` to `last` in the alphabet, which spares the page that they hang from."""
+def shared_start(first: str, last: str) -> str:
+    """How the URLs from `first` to `last` in the alphabet begin, up to where their words or numbers vary."""
     origin, prefix = urls.origin(first), commonprefix([first, last])  # noqa: RUF071 - these are not paths
-    shared = re.split(r"(?<=[/?&=])(?=[^/?&=]*$)|(?<=[/=])(?=[0-9])", prefix[len(origin) :])[0]
-    return re.escape(shared) + "."
+    return origin + re.split(r"(?<=[/?&=])(?=[^/?&=]*$)|(?<=[/=])(?=[0-9])", prefix[len(origin) :])[0]

@@ -98,7 +98,7 @@ def saved_pages(folder):
 
 def sitemap_files(folder):
     for file in sorted((folder / "sitemaps").iterdir()):
-        found = [url for url, _ in read_sitemap(file.read_bytes())]
+        found = [url for url, *_ in read_sitemap(file.read_bytes())]
         text = subprocess.check_output(["gzip", "-cdf", file], text=True)
         expected = len(re.findall(r'<(?:url|sitemap)[ >]|atom03(?:.html)?"', text)) or len(text.split())
         yield f"{file.name}: {len(found)} of {expected}", len(found) == expected and all(map(urls.resolve, found))

@@ -262,6 +262,21 @@ def test_a_layout_whose_sample_gains_is_rendered_throughout(project, site, gain)
     assert all(site.asked.count(path) == 1 for path in [*posts, "/all.js"])
 
 
+def test_the_longest_list_of_a_layout_is_sampled_too(project, site):
+    code = "onscroll = () => { onscroll = null; document.links.length > 2 && add(link(location.pathname.slice(6))) }"
+    for n in range(6):
+        site[f"/list/{n}"] = Answer(
+            article(n, code, links(*["/", "/list/0", "/list/1"][: 1 if n < 4 else 3])), delay=0.3 * (n > 3)
+        )
+    site["/"] = page("home", *(f"/list/{n}" for n in range(6)))
+    assert {"/p-4", "/p-5"} < set(project.run())
+
+
+def test_a_route_that_renders_nothing_is_the_not_found_page(project, site):
+    site["/*"] = scripted("""location.pathname == '/' && add(`<a href="${'/'}typo">x</a>`)""")
+    assert project.run() == ["/"]
+
+
 def test_always_render_urls_and_two_browsers(project, site):
     site.update({"/": page("home", "/a", "/b"), "/a": page("a"), "/b": page("b")})
     project.run(browser={"render_urls": "/a$"})

@@ -155,6 +155,13 @@ def test_not_found_pages_served_with_a_200(project, site):
     assert [url for url, *_ in project.issues("broken link")] == ["/product/9", "/typo"]
 
 
+@pytest.mark.parametrize("target", ["/lost", "/shop", "/"])
+def test_a_server_that_redirects_what_it_does_not_have(project, site, target):
+    site.update({"/*": redirect(target), "/robots.txt": "", "/": page("home", "/typo", "/shop")})
+    site.plain("/lost", "/shop")
+    assert project.run() == ["/", "/shop"]
+
+
 def test_a_server_that_answers_everything_with_its_home_page(project, site):
     site.update({"/*": page("home", "/typo", "/real"), "/real": page("real")})
     assert project.run() == ["/", "/real"]
@@ -245,6 +252,7 @@ TRAPS = {
         f"<title>Here</title>{secrets.token_hex(8)}" + links(*(f"{hit.target}/{name}" for name in "abcde"))
     ),
     "tokens": lambda _: "<title>Next</title>" + links(*(f"/trap?state={secrets.token_urlsafe(12)}1" for _ in "ab")),
+    "tokens in the path": lambda _: "<title>Next</title>" + links(f"/trap/{secrets.token_hex(5)}Z1x"),
     "empty pages": lambda hit: (
         "<title>List</title>No results" + links(f"/trap?page={number_in(hit) + 1 if '?' in hit.target else 2}")
     ),
@@ -256,7 +264,7 @@ def test_traps_are_cut_and_their_pattern_works(project, site, kind):
     site.update({"/": page("home", "/trap"), "/trap*": TRAPS[kind], "/real/*": lambda hit: page(hit.target)})
     listed = project.run()
     assert "/trap" in listed
-    assert len([path for path in listed if path.startswith("/trap")]) <= (1 if kind != "calendar with days" else 60)
+    assert len([path for path in listed if path.startswith("/trap")]) == 1
     assert len(site.hits("/trap")) < 200
     site.log.clear()
     project.run("--force", crawl={"exclude": [trap["exclude"] for trap in project.summary["traps"]]})
@@ -325,6 +333,7 @@ def test_paging_survives_a_filter_trap_on_the_same_path(project, site):
         ({"/": redirect("/a"), "/a": redirect("/")}, "redirects never reach"),
         ({"/": canonical("https://live.test/", "staging")}, "https://live.test/"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "robots.txt"),
+        ({"/robots.txt": "User-agent: *\nCrawl-delay: 86400"}, "Crawl-delay"),
     ],
 )
 def test_with_nothing_to_list_nothing_is_written_and_the_cause_is_named(project, site, pages, cause):

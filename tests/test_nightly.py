@@ -182,6 +182,28 @@ def test_a_run_cut_short_drops_nothing_that_it_did_not_see(project, site):
     assert "did not get" not in project.explain("/p/18")
 
 
+def test_a_run_cut_short_keeps_the_dates_of_a_sitemap_that_it_does_not_remember(project, site, days_later):
+    grow(site, 20)
+    project.run()
+    dates = project.dates
+    shutil.rmtree(project.data)
+    days_later(1)
+    assert project.run("--max-pages", "2") == list(dates)
+    assert project.dates["/p/9"] == dates["/p/9"]
+    project.run()
+    assert project.summary["modified"] == 0
+
+
+def test_an_outage_at_the_start_url_ends_the_run_at_once(project, site):
+    grow(site, 20)
+    project.run()
+    site.clear()
+    site.log.clear()
+    site.update({"/*": Answer(status=503), "/robots.txt": ""})
+    project.run(code=1)
+    assert site.asked == ["/robots.txt", "/"]
+
+
 def test_a_large_site_is_finished_over_several_nights(project, site):
     grow(site, 40, delay=0.05)
     counts = []

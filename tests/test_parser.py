@@ -147,6 +147,17 @@ def test_needs(html, need):
     assert parse(html + '<script src="/a.js"></script>').need == need
 
 
+@pytest.mark.parametrize(
+    "html", ["<nav>{}<h1>Oak</h1>", '<div class="sidebar"><h1>Oak</h1>{}</div>', '<p>Lunch</p><div id="menu">{}</div>']
+)
+def test_content_is_not_mistaken_for_a_menu(html):
+    assert parse(html.format("soup")).fingerprint != parse(html.format("stew")).fingerprint
+
+
+def test_a_date_in_microdata():
+    assert parse('<time itemprop="dateModified" datetime="2020-06-25">June</time>').modified == read_date("2020-06-25")
+
+
 def test_data_scripts_are_no_scripts():
     page = parse('<div id="root"></div><script type="application/ld+json">{}</script>')
     assert (page.need, page.layout) == ("", "")

@@ -182,7 +182,7 @@ A = "https://a.test/a"
     ids=["as people save it", "extension", "UTF-16", "gzip", "text", "UTF-16 text", "RSS", "Atom"],
 )
 def test_formats_that_are_read(data):
-    assert list(sitemap.read_sitemap(data)) == [(A, False)]
+    assert list(sitemap.read_sitemap(data)) == [(A, False, "")]
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,9 @@ def test_files_that_are_refused(data, cause):
 
 
 def test_an_index_without_loc_elements_is_read():
-    assert list(sitemap.read_sitemap(f"<sitemapindex><sitemap>\n{A}</sitemap></sitemapindex>".encode())) == [(A, True)]
+    assert list(sitemap.read_sitemap(f"<sitemapindex><sitemap>\n{A}</sitemap></sitemapindex>".encode())) == [
+        (A, True, "")
+    ]
 
 
 def test_seeds_are_judged_like_any_page_and_orphans_are_reported(project, site, forbidden):

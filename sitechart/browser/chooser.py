@@ -48,7 +48,8 @@ class Chooser:
         # Earlier nights' samples stay the samples, so that an unchanged site needs no browser.
         self._samples: dict[str, set[str]] = defaultdict(set)
         self._gains: dict[str, dict[str, set[str]]] = defaultdict(dict)  # by layout and sample: the links gained
-        self._seen_layouts: dict[str, str] = {}  # each with a page that has it
+        self._fullest: dict[str, tuple[int, str]] = {}  # each layout's page with the most links, and their count
+        self._sampled_links: Counter[str] = Counter()  # the most that a sample of each layout has
         self._rendered_layouts: set[str] = set()
         self._caught_up: set[str] = set()
         for url, layout in state.db.execute("SELECT url, layout FROM samples").fetchall():
@@ -65,7 +66,7 @@ class Chooser:
         if self._settings.mode == "never" or visit.reason or not page or not page.content or page.refresh:
             return ""
         why = self._reason(lead, page, download.task.before)
-        if download.reply.body and (why or self._may_be_rendered(page.layout)):
+        if download.reply.body and (why or self._may_be_rendered(lead.url, page.layout)):
             self.spool.put(download.reply)  # so that it is not downloaded twice
         return why
 
@@ -82,16 +83,18 @@ class Chooser:
             return LAYOUT
         self._pages += 1
         is_fit = not (lead.doubts & Doubt.CANARY or page.noindex) and page.text_size < _LONGEST_SAMPLE
-        if is_fit and self._takes_sample(lead.url, page.layout):
+        if is_fit and self._takes_sample(lead.url, page):
             return SAMPLE
         return LAYOUT if before and before.rendering and before.rendering.gained_links else ""
 
-    def _takes_sample(self, url: str, layout: str) -> bool:
+    def _takes_sample(self, url: str, page: Page) -> bool:
+        layout = page.layout
         samples = self._samples.get(layout, ())
         allowance = (_FREE_SAMPLES + self._pages // _PAGES_PER_FURTHER_SAMPLE) // SAMPLES_PER_LAYOUT
         if not samples and len(self._samples) >= allowance:
             return False
-        self._seen_layouts.setdefault(layout, url)
+        if len(page.links) > self._fullest.get(layout, (-1,))[0]:
+            self._fullest[layout] = len(page.links), url
         if url not in samples and len(samples) < SAMPLES_PER_LAYOUT:
             self._add_sample(url, layout)
         return url in self._samples[layout]
@@ -100,22 +103,27 @@ class Chooser:
         self._samples[layout].add(url)
         self._state.insert("samples", [(url, layout)])
 
-    def _may_be_rendered(self, layout: str) -> bool:
+    def _may_be_rendered(self, url: str, layout: str) -> bool:
         gains = self._gains.get(layout, {})
-        return layout in self._samples and (len(gains) < SAMPLES_PER_LAYOUT or any(gains.values()))
+        is_undecided = len(gains) < SAMPLES_PER_LAYOUT or any(gains.values())
+        return layout in self._fullest and (is_undecided or url == self._fullest[layout][1])
 
     def _learn(self, visit: Visit) -> None:
         if visit.page and visit.rendering and visit.url in self._samples.get(visit.page.layout, ()):
             self._gains[visit.page.layout][visit.url] = set(visit.rendering.gained_links)
+            self._sampled_links |= Counter({visit.page.layout: len(visit.page.links)})
             if visit.rendering.gained_content:
                 self._rendered_layouts.add(visit.page.layout)
 
     def catch_up(self) -> Iterator[tuple[list[str], str]]:
         """Once the queue is empty: the pages that prove to need rendering after all, and why."""
-        for layout in [each for each in self._seen_layouts if each not in self._gains]:  # its samples have gone
-            self._add_sample(url := self._seen_layouts.pop(layout), layout)
-            self._gains[layout] = {}
-            yield [url], SAMPLE
+        # The first samples may have been short lists with no more to load, or may have gone since last night.
+        fullest, self._fullest = self._fullest, {}
+        for layout, (count, url) in fullest.items():
+            is_fuller = layout not in self._gains or count > self._sampled_links[layout]
+            if is_fuller and url not in self._samples[layout] and layout not in self._rendered_layouts:
+                self._add_sample(url, layout)
+                yield [url], SAMPLE
         # A link that every sample gains is a menu or a banner. One that the site also links to is a widget's.
         finders = Counter(link for gains in self._gains.values() for links in gains.values() for link in links)
         for layout, gains in self._gains.items():
@@ -128,5 +136,5 @@ class Chooser:
             yield [url for (url,) in self._state.db.execute(query, (layout,))], LAYOUT
 
     def _only_chrome_found(self, url: str) -> bool:
-        query = "SELECT doubts FROM urls JOIN visits USING (id) WHERE urls.url = ? AND (links IS NOT NULL OR redirect != '')"
-        return bool((self._state.value(query, url) or 0) & Doubt.SCRIPTED)
+        answered = "SELECT doubts FROM urls JOIN visits USING (id, url) WHERE (links NOT NULL OR redirect != '')"
+        return bool((self._state.value(answered + " AND url = ?", url) or 0) & Doubt.SCRIPTED)

@@ -22,7 +22,8 @@ MORE = "|".join(
 )
 # These also label carousels and menus, so they are tried only on a page that is rendered anyway.
 NEXT = (
-    r"((go to )?next( page)?|older|more|(show|view|see) all|weiter|nächste( seite)?|mehr|(page )?suivante?|siguiente"
+    r"((go to )?next( page)?|older|more|(show|view|see) all( .*)?|weiter|nächste( seite)?|mehr"
+    r"|(page )?suivante?|siguiente"
     r"|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|następna|další|далее|следующая"
     r"|sonraki|次へ|次のページ|次|下一[页頁]|更多|다음|tiếp|ถัดไป|berikutnya|अगला)$"
 )
@@ -30,9 +31,15 @@ MORE_NAMES = r"load[_-]?more"  # in an id or class, for a control that shows onl
 # Arrows, plus signs and the like around a label.
 DECORATION = r"^[\s+.…<>«»‹›→↓▼▾⌄]{1,9}|[\s+.…<>«»‹›→↓▼▾⌄]{1,9}$"
 
-_MORE, _MORE_NAMES, _DECORATION = re.compile(MORE), re.compile(MORE_NAMES, re.IGNORECASE), re.compile(DECORATION)
+_MORE, _NEXT = re.compile(MORE), re.compile(NEXT)
+_MORE_NAMES, _DECORATION = re.compile(MORE_NAMES, re.IGNORECASE), re.compile(DECORATION)
 
 
-def is_more_control(label: str, names: str) -> bool:
+def kind_of_control(label: str, names: str) -> str:
+    """Either "more", "next" or nothing, by its label and its id and classes."""
     label = _DECORATION.sub("", label.lower())
-    return bool(len(label) < 60 and _MORE.match(label) if label else _MORE_NAMES.search(names))
+    if len(label) >= 60:
+        return ""
+    if _MORE.match(label) if label else _MORE_NAMES.search(names):
+        return "more"
+    return "next" if _NEXT.match(label) else ""

@@ -90,7 +90,7 @@ class Renderer:
             layout=served.layout,
             closed=served.closed,
             # What failed to render is still a shell, and must not be taken for a copy of another.
-            need=SHELL if served.need == SHELL and (trouble or rendering.blocked or shown.need == SHELL) else "",
+            need=SHELL if served.need == SHELL and (trouble or rendering.blocked) else "",
         )
         return page, rendering
 

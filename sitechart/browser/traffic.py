@@ -23,7 +23,7 @@ _ANALYTICS = re.compile(
     r"\.(?:com|net|io|ms|cloud)$|^(?:connect\.facebook\.net|analytics\.\w+\.com|bat\.bing\.com|stats\.wp\.com|mc\.yandex\.ru)$"
 )
 _NEVER_FETCHED = re.compile(
-    r"/(?:matomo|piwik)\.(?:js|php)$|/_vercel/(?:speed-)?insights/|/cdn-cgi/rum$|/gtag/js$"
+    r"/(?:matomo|piwik)\.(?:js|php)$|/_vercel/(?:speed-)?insights/|/cdn-cgi/rum$|/gtag/js$|/(?:ga|gtm)\.js$"
     r"|\.(?:png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|webm|m3u8)$"
 )
 _OWN_HEADERS = frozenset(

@@ -62,7 +62,10 @@ def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | 
     cut += _furniture(root, _FURNITURE_DEPTH) if main is root else ()
     path = [main, *main.iterancestors()]
     around = [sibling for step in path for sibling in (*step.itersiblings(), *step.itersiblings(preceding=True))]
-    cut = [element for element in cut if element not in path]
+    # A menu that holds the page's heading is the page after all, most often because it was never closed.
+    titles = [each for each in tags["heading"][:10] if each.tag == "h1" and each.find(".//a") is None]
+    kept = {*path, *(titles[0].iterancestors() if len(titles) == 1 and main is root else ())}
+    cut = [element for element in cut if element not in kept or element.tag == "noscript"]
     outside = {each for element in (*cut, *around) for each in element.iter("a", "area", *_MEDIA)}
     media = [each.get("data-src") or each.get("src", "") for tag in _MEDIA for each in tags[tag] if each not in outside]
     links = [url for a, url in zip(tags["a"], anchors, strict=True) if a not in outside] if outside else anchors
@@ -80,8 +83,9 @@ def _furniture(parent: Element, depth: int) -> Iterator[Element]:
             is_furniture = element.get("role") in _FURNITURE_ROLES or _is_furniture(
                 element.get("id"), element.get("class")
             )
-        # A heading shows that it is the page after all, as with a restaurant's <div id="menu">.
-        if is_furniture and element.tag != "body" and not _holds_the_heading(element):
+        # A restaurant's <div id="menu"> has no links.
+        is_menu = is_furniture and "menu" in f"{element.get('id')} {element.get('class')}".lower()
+        if is_furniture and element.tag != "body" and not (is_menu and element.find(".//a") is None):
             yield element
         elif depth and element.tag in ("html", "body", "div", "form"):
             yield from _furniture(element, depth - 1)
@@ -92,11 +96,7 @@ def _is_furniture(identifier: str | None, classes: str | None) -> bool:
     return any(_FURNITURE_NAME.fullmatch(name) for name in [identifier or "", *(classes or "").split()])
 
 
-def _holds_the_heading(element: Element) -> bool:
-    return any(heading.find(".//a") is None for heading in element.iter("h1"))  # a linked one is the site's logo
-
-
-def hashes(content: Content, url: str, title: str, data: bytes) -> Hashes:
+def hashes(content: Content, url: str, title: str, data: bytes, markup: bytes) -> Hashes:
     spaced = etree.tostring(content.root, method="text", encoding="utf-8", with_tail=False)
     text = spaced.translate(None, _SPACE)
     links, media = _portable(content.links, url), _portable(content.media, url)
@@ -107,7 +107,8 @@ def hashes(content: Content, url: str, title: str, data: bytes) -> Hashes:
     references = _QUERY_TOKEN.sub("", links + "\n" + _ASSET_VERSION.sub("", media) if media else links)
     return Hashes(
         fingerprint=digest(title.encode(), steady_hash, references.encode(), _without_tokens(data)),
-        content=digest(text_hash, links.encode(), media.encode()),
+        # With no text, the content may be where we did not look, so only the same markup is a copy.
+        content=digest(text_hash, links.encode(), media.encode()) if text or links or media else digest(markup),
         wording=digest(_without_echo(title.encode(), url), _without_echo(steady, url))
         if len(text) < _LONGEST_NOT_FOUND
         else "",

@@ -28,6 +28,9 @@ def meta_values(tags: Tags) -> dict[str, list[str]]:
     for meta in tags["meta"]:
         if name := meta.get("name") or meta.get("property") or meta.get("itemprop"):
             values.setdefault(name.strip().lower(), []).append(meta.get("content", ""))
+    for moment in tags["time"]:
+        if name := moment.get("itemprop"):
+            values.setdefault(name.strip().lower(), []).append(moment.get("datetime", ""))
     return values
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from sitechart.browser.controls import is_more_control
+from sitechart.browser.controls import kind_of_control
 from sitechart.html.content import Content
 from sitechart.html.tree import Element, Tags, text_of
 from sitechart.text import digest
@@ -40,17 +40,17 @@ def _outline(text: str) -> str:
     return _VARYING.sub("", text)[:30]
 
 
-def has_more_control(root: Element, tags: Tags, hrefs: list[str]) -> bool:
-    """Whether something that is no real link offers to load more."""
+def controls(root: Element, tags: Tags, hrefs: list[str]) -> set[str]:
+    """The kinds of "view more" and "next" control on the page. A real link is none."""
     candidates = tags["button"] + [each for each in tags["input"] if each.get("type") == "button"]
     candidates += [div for div in root.iter("div") if not len(div) and 0 < len((div.text or "").strip()) < 40]
     candidates += (
         a for a, href in zip(tags["a"], hrefs, strict=True) if href in _DEAD_LINKS or href.startswith("javascript:")
     )
-    return any(
-        is_more_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
+    return {
+        kind_of_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
         for each in candidates
-    )
+    } - {""}
 
 
 def _names(element: Element) -> str:

@@ -14,7 +14,7 @@ Tags = Mapping[str, list[Element]]
 
 _MAX_DEPTH = 256
 _INDEXED = (
-    *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input"),
+    *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input", "time"),
     *("main", "head", "style", "noscript", "nav", "footer", "aside", "dialog"),
     *("h1", "h2", "h3", "img", "iframe", "frame", "video", "source"),
 )

@@ -13,6 +13,7 @@ from sitechart.reasons import Reason, describe
 from sitechart.records import Fetch, Reply, Request
 
 MAX_BYTES = 1_000_000
+MAX_CRAWL_DELAY = 600
 _MAX_AGE = 24 * 3600
 _AGENT_LINE = re.compile(r"^([ \t]*+user-agent[ \t]*+:[ \t]*+)([\w-]++).*+", re.IGNORECASE | re.MULTILINE)
 
@@ -89,4 +90,7 @@ class Robots:
         if reply.failure or reply.is_trouble:
             cause = describe(reply.failure, reply.detail) if reply.failure else reply.summary
             return Reply(url, failure=Reason.ROBOTS_UNREADABLE, detail=f"{url}: {cause}")
-        return read_rules(reply.body if 200 <= reply.status < 300 else b"", self._agent)
+        rules = read_rules(reply.body if 200 <= reply.status < 300 else b"", self._agent)
+        if rules.crawl_delay > MAX_CRAWL_DELAY:
+            return Reply(url, failure=Reason.CRAWL_DELAY, detail=f"{rules.crawl_delay:,.0f} s")
+        return rules

@@ -13,6 +13,7 @@ _FIRST_PENALTY, _MAX_PENALTY, _GROWTH, _RECOVERY = 0.05, 2.0, 1.5, 0.8
 _SLOW_SECONDS, _SLOW_FACTOR = 0.5, 4  # latency is a sign of strain only above both
 _FAILURES_THAT_END_RETRIES = 8
 _FAILURES_THAT_MEAN_DOWN = 100
+_PAUSE_PER_FAILURE = 20  # so that a host is given up after half an hour of Retry-After, too
 _HORIZON = 0.25  # a worker is handed a URL only if its turn comes about this soon
 
 
@@ -31,7 +32,7 @@ class Pace:
         self._last_start = self._paused_until = -math.inf
         self._penalty = 0.0
         self._latency = self._usual_latency = 0.0
-        self._failures = 0  # in a row
+        self._failures = 0.0  # in a row
 
     @property
     def interval(self) -> float:
@@ -69,6 +70,7 @@ class Pace:
             if reply.status in (429, 503) or reply.failure in (Reason.TIMEOUT, Reason.CONNECTION):
                 if (pause := retry_after(reply)) <= MAX_RETRY_AFTER:
                     self._paused_until = max(self._paused_until, time.monotonic() + pause)
+                    self._failures += pause / _PAUSE_PER_FAILURE
                 if not is_retry:  # one bad page must not count as many
                     self._failures += 1
                     self._slow_down()

@@ -2,6 +2,7 @@
 
 from sitechart.dates import read_date
 from sitechart.records import Reply
+from sitechart.text import printable
 
 _CLOCK_ECHO = 2  # seconds
 
@@ -10,7 +11,7 @@ def validators(reply: Reply) -> tuple[str, str]:
     """The ETag and Last-Modified, verbatim. A date that merely echoes the server's clock proves nothing."""
     etag, modified, now = (reply.headers.get(name, "").partition("\n")[0] for name in ("etag", "last-modified", "date"))
     is_echo = modified and now and read_date(modified) >= read_date(now) - _CLOCK_ECHO
-    return etag, "" if is_echo else modified
+    return printable(etag), "" if is_echo else printable(modified)
 
 
 def conditions(etag: str, last_modified: str) -> dict[str, str]:

@@ -40,7 +40,8 @@ def _seen(settings: Settings, state: State, lead: Lead) -> Iterator[str]:
         yield "Undecided: the last crawl has not finished; run it again"
     elif verdict:
         reason, detail = verdict
-        yield f"Not listed ({reason}): {describe(reason, _robots_line(settings, state, lead.url) if reason == Reason.ROBOTS else detail)}"
+        rule = _robots_line(settings, state, lead.url) if reason == Reason.ROBOTS else detail
+        yield f"Not listed ({reason}): {describe(reason, rule)}"
     elif not visit:
         yield "Not listed: the crawl reached a limit before it got there"
     elif state.get("phase") == Phase.WITHHELD:
@@ -56,7 +57,8 @@ def _visited(visit: Visit, is_listed: bool) -> Iterator[str]:
     if visit.status:
         yield f"Status: {visit.status}, at {write_date(visit.fetched_at)}"
     if visit.failing_since:
-        yield f"Failing since {write_date(visit.failing_since)}, and kept as it was: {describe(visit.reason, visit.detail)}"
+        cause = describe(visit.reason, visit.detail)
+        yield f"Failing since {write_date(visit.failing_since)}, and kept as it was: {cause}"
     if not (page := visit.page):
         return
     if page.bad_canonical or (is_listed and page.canonical not in ("", visit.url)):
@@ -94,10 +96,11 @@ def _how(state: State, lead: Lead) -> str:
         return " (by a redirect)" if parent else ""
     if parent.rendering and lead.url in parent.rendering.gained_links:
         return " (seen only after rendering)"
-    ways = {parent.page.refresh: "by a redirect", parent.page.canonical: "as its canonical"}
-    if lead.url in parent.page.links and lead.url not in ways:
+    if lead.url in (parent.page.refresh, parent.page.canonical):
+        return " (by a redirect)" if lead.url == parent.page.refresh else " (as its canonical)"
+    if lead.url in parent.page.links:
         return ""
-    return f" ({ways.get(lead.url) or ('guessed from its markup' if lead.url in parent.page.guesses else 'the next page number')})"
+    return " (guessed from its markup)" if lead.url in parent.page.guesses else " (the next page number)"
 
 
 def _never_seen(settings: Settings, state: State, scope: Scope, url: str) -> Iterator[str]:

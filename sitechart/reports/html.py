@@ -34,7 +34,8 @@ _TABLES = {
 def render_report(state: State, stats: Stats, shown: Mapping[str, list[Issue]], totals: Mapping[str, int]) -> str:
     site = urls.origin(stats.start_urls[0])
     style, script = (Path(__file__).with_name(f"report.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+    script_hash = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{script_hash}'"
     changes = [(url, kind) for kind, changed in stats.changes.items() for url in changed[: ROWS_SHOWN // 2]]
     tables = [
         _table(
@@ -72,7 +73,8 @@ def _verdict(stats: Stats, site: str) -> str:
     remarks = [f"<p><strong>{escape(stats.error[:1].upper() + stats.error[1:])}</strong></p>"] if stats.error else []
     remarks += [f"<p>{escape(remark)}</p>" for remark in stats.warnings]
     remarks += [f'<p class="quiet">{escape(remark)}</p>' for remark in stats.notes]
-    when = f"{stats.started_at[:16].replace('T', ' ')} UTC · {counted(stats.requested, 'request')} in {stats.seconds:,.1f} s"
+    started = stats.started_at[:16].replace("T", " ")
+    when = f"{started} UTC · {counted(stats.requested, 'request')} in {stats.seconds:,.1f} s"
     return (
         f'<header class="{mood}"><p class="quiet">{escape(site)} · {when}</p>'
         f"<h1>{_VERDICTS.get(stats.outcome, 'The sitemap was not updated')}</h1>{''.join(remarks)}</header>"

@@ -79,8 +79,8 @@ def _left_out(state: State) -> Iterator[Issue]:
 
 
 def _titles(state: State) -> Iterator[Issue]:
-    repeated = f"SELECT title FROM {LISTED} GROUP BY title HAVING count(*) > 1 OR title = ''"
+    repeated = f"SELECT title FROM {LISTED} AND fingerprint != '' GROUP BY title HAVING count(*) > 1 OR title = ''"
     for url, title in state.db.execute(
-        f"SELECT url, title FROM {LISTED} AND title IN ({repeated}) ORDER BY title, url"
+        f"SELECT url, title FROM {LISTED} AND fingerprint != '' AND title IN ({repeated}) ORDER BY title, url"
     ):
         yield Issue(DUPLICATE_TITLE, url, title) if title else Issue(MISSING_TITLE, url, "")

@@ -24,7 +24,7 @@ _RECORDS = f"""
         'fetched_at', {_DATE.format("fetched_at")},
         'found_on', nullif(found_on, ''),
         'rendered', json(iif(rendering != '', 'true', 'false')),
-        'render_reason', nullif(rendering, '') ->> 'why',
+        'render_reason', json_extract(nullif(rendering, ''), '$.why'),
         'redirects_to', ifnull(nullif(redirect, ''), nullif(refresh, '')),
         'in_sitemap', json(iif(:judged, iif(l.id, 'false', 'true'), 'null')),
         'reason', ifnull(l.reason, nullif(v.reason, '')),

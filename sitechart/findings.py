@@ -1,6 +1,5 @@
 """Summing up a judged crawl: its counts, what its owner should know, and what must stop it from being published."""
 
-import re
 from collections import Counter
 
 from sitechart import urls
@@ -11,7 +10,7 @@ from sitechart.records import SHELL, Doubt
 from sitechart.state import Stage, State
 from sitechart.stats import Stats
 from sitechart.text import counted
-from sitechart.traps import shared_start
+from sitechart.trapped import Trap
 
 
 def _rendering(field: str) -> str:
@@ -54,21 +53,18 @@ def sum_up(state: State, listing: Listing, stats: Stats) -> None:
         stats.notes.append(
             f"{counted(count, 'canonical')} ignored, as {objection}: {listing.ignored_examples[objection]}"
         )
-    for name, (first, last) in sorted(listing.traps.items()):
-        _report_trap(state, stats, first, shared_start(first, last), listing.trapped[name])
+    for trap in sorted(listing.traps.by_family.values(), key=lambda trap: trap.first):
+        _report_trap(state, stats, trap)
     for limit in Reason.MAX_DEPTH, Reason.MAX_QUEUE:
         if unvisited := stats.left_out.get(limit):
             stats.warnings.append(f"crawl.{limit} was reached, so {counted(unvisited, 'URL')} went unvisited")
 
 
-def _report_trap(state: State, stats: Stats, example: str, start: str, count: int) -> None:
-    pattern = re.escape(start[len(urls.origin(example)) :]) + "."  # which spares the page that the trap hangs from
-    stats.traps.append({"example": example, "urls": count, "exclude": pattern})
-    also = state.value(f"SELECT count(*) FROM {LISTED} AND url > ? AND url < ?", start, start + "\x7f")
-    caution = f" (which also matches {counted(also, 'listed page')})" if also else ""
-    stats.notes.append(
-        f"A trap was cut at {counted(count, 'URL')} like {example}; to skip it: exclude = ['{pattern}']{caution}"
-    )
+def _report_trap(state: State, stats: Stats, trap: Trap) -> None:
+    stats.traps.append({"example": trap.first, "urls": trap.urls, "exclude": trap.exclude})
+    also = state.value(f"SELECT count(*) FROM {LISTED} AND url > ? AND url < ?", trap.start, trap.start + "\x7f")
+    advice = f"exclude = ['{trap.exclude}']" + (f" (which also matches {counted(also, 'listed page')})" if also else "")
+    stats.notes.append(f"A trap was cut at {counted(trap.urls, 'URL')} like {trap.first}; to skip it: {advice}")
 
 
 def _count(state: State, stats: Stats) -> None:

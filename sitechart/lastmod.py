@@ -30,12 +30,10 @@ def _fingerprints_agree(before: Visit, now: Visit) -> bool:
     """Only like is compared with like. Where nothing is, no change is claimed."""
     if before.recipe.partition("/")[0] != now.recipe.partition("/")[0]:
         return True
-    (old_served, old_rendered), (served, rendered) = _fingerprints(before), _fingerprints(now)
-    return old_rendered == rendered if old_rendered and rendered else old_served == served
+    if before.rendering and now.rendering and now.rendering.is_the_page:
+        return before.rendering.shown_fingerprint == now.rendering.shown_fingerprint
+    return _served_fingerprint(before) == _served_fingerprint(now)
 
 
-def _fingerprints(visit: Visit) -> tuple[str, str]:
-    """Of the page as served, and of the page as rendered if that is its content."""
-    fingerprint = visit.page.fingerprint if visit.page else ""
-    served = visit.rendering.static_fingerprint if visit.rendering else ""
-    return (served, fingerprint) if served else (fingerprint, "")
+def _served_fingerprint(visit: Visit) -> str:
+    return visit.rendering.served_fingerprint if visit.rendering else visit.page.fingerprint if visit.page else ""

@@ -13,8 +13,8 @@ from sitechart.html.missing import mentions_missing
 from sitechart.reasons import BROKEN, Reason
 from sitechart.records import SHELL, Doubt, Novelty
 from sitechart.rows import unpack_links
-from sitechart.state import Stage, State
-from sitechart.traps import family
+from sitechart.state import State
+from sitechart.trapped import CutTraps
 
 Verdict = tuple[Reason, str]
 
@@ -65,11 +65,9 @@ class Listing:
         self._missing_wordings = {wording for wording, _ in canaries}
         self._missing_titles = {title for _, title in canaries if mentions_missing(title)}
         self._missing_urls = self._where_missing_pages_lead()
-        self.traps: dict[str, list[str]] = {}  # each family that was cut, with its first and last URL
-        self.trapped: Counter[str] = Counter()
+        self.traps = CutTraps(state)
         self.ignored_canonicals: Counter[str] = Counter()
         self.ignored_examples: dict[str, str] = {}
-        self._find_traps()
         self._mass_canonical = self._find_mass_canonical()
         self.home = self._landing()
 
@@ -89,7 +87,7 @@ class Listing:
         for row in map(Row._make, self._db.execute(_ROWS)):
             if verdict := self.judge(row):
                 if verdict[0] is Reason.TRAP:
-                    self._note_trapped(verdict[1], row.url)
+                    self.traps.add(verdict[1], row.url)
                 yield row.id, *verdict
 
     def judge(self, row: Row) -> Verdict | None:
@@ -126,7 +124,7 @@ class Listing:
             return Reason.SKIPPED, row.skipped_by
         if row.private:
             return Reason.PRIVATE, ""
-        if self.traps and (trap := self._trap_holding(row)):
+        if trap := self.traps.holding(row.url, row.doubts, row.found_on, row.novelty):
             return Reason.TRAP, trap
         return None
 
@@ -151,30 +149,6 @@ class Listing:
         if row.need == SHELL and not row.doubts & Doubt.GUESS:  # unrendered, all of an app's pages look alike
             return False
         return row.depth != 0 and urls.split(row.url)[1:] != ("/", "")
-
-    def _find_traps(self) -> None:
-        cut = "SELECT url, found_on FROM urls WHERE stage = ? AND note = ?"
-        for url, found_on in self._db.execute(cut, (Stage.REFUSED, Reason.TRAP)):
-            self._note_trapped(family(found_on), url)
-        stale = "SELECT url, lines FROM visits WHERE novelty = ?"
-        rows = self._db.execute(stale, (Novelty.STALE,)) if self.traps else ()
-        self._stale_lines = {(name, lines) for url, lines in rows if (name := family(url)) in self.traps}
-
-    def _note_trapped(self, name: str, url: str) -> None:
-        self.trapped[name] += 1
-        first, last = self.traps.get(name, [url, url])
-        self.traps[name] = [min(first, url), max(last, url)]
-
-    def _trap_holding(self, row: Row) -> str:
-        if not row.doubts & Doubt.INSIDE or row.novelty == Novelty.LINKS:
-            return ""
-        name = family(row.url)
-        if row.novelty == Novelty.TEXT:  # new only because it was the first of the empty pages
-            lines = self._state.value("SELECT lines FROM visits WHERE id = ?", row.id)
-            return name if (name, lines) in self._stale_lines else ""
-        if name not in self.traps and row.doubts & Doubt.SUSPECT:
-            name = family(row.found_on)
-        return name if name in self.traps else ""
 
     def _find_mass_canonical(self) -> str:
         """The URL that most differing pages name, as when a template gives every page the home page's."""

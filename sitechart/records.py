@@ -131,7 +131,13 @@ class Rendering(NamedTuple):
     repeatable: bool = False  # `document` and `sources` tell all that it depended on
     document: str = ""  # a hash of the HTML as served
     sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
-    static_fingerprint: str = ""
+    served_fingerprint: str = ""
+    shown_fingerprint: str = ""
+
+    @property
+    def is_the_page(self) -> bool:
+        """A sample that gained no content stays as served, so that it looks like its siblings."""
+        return self.gained_content or self.why != SAMPLE
 
 
 class Visit(NamedTuple):

@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 from sitechart import urls
 from sitechart.records import Doubt, Lead, Novelty, Page
@@ -124,9 +123,3 @@ class Traps:
 
     def cuts(self, lead: Lead) -> bool:
         return bool(lead.doubts & Doubt.SUSPECT) and self._streaks[family(lead.found_on)] >= STALE_STREAK
-
-
-def shared_start(first: str, last: str) -> str:
-    """How the URLs from `first` to `last` in the alphabet begin, up to where their words or numbers vary."""
-    origin, prefix = urls.origin(first), commonprefix([first, last])  # noqa: RUF071 - these are not paths
-    return origin + re.split(r"(?<=[/?&=])(?=[^/?&=]*$)|(?<=[/=])(?=[0-9])", prefix[len(origin) :])[0]

@@ -262,6 +262,17 @@ def test_a_layout_whose_sample_gains_is_rendered_throughout(project, site, gain)
     assert all(site.asked.count(path) == 1 for path in [*posts, "/all.js"])
 
 
+def test_a_list_that_a_script_fills_moves_the_date_and_a_widget_does_not(project, site, days_later):
+    site["/"] = page("home", "/list", "/post", "/p-1", "/p-2")
+    site["/list"] = article("list", "get('rows').then(name => add(link(name)))", '<script src="/list.js"></script>')
+    site["/post"] = article("post", "get('widget').then(name => add(link(name)))")
+    site.update({"/list.js": script(""), "/rows": ["a", "b"], "/widget": ["1", "2"]})
+    project.run()
+    days_later(1)
+    project.run()
+    assert project.summary["changes"]["modified"] == [site.origin + "/list"]
+
+
 def test_the_longest_list_of_a_layout_is_sampled_too(project, site):
     code = "onscroll = () => { onscroll = null; document.links.length > 2 && add(link(location.pathname.slice(6))) }"
     for n in range(6):
@@ -298,6 +309,8 @@ def test_without_chrome_a_partial_sitemap_is_not_passed_off_as_whole(project, si
     site["/"] = scripted("add(link(2))")
     assert project.run(code=1) == found(1)
     assert "apt-get install" in project.output
+    project.run(code=1, browser={"binary": None, "driver": "false"})
+    assert "did not start" in project.output
     assert project.run(browser={"mode": "never"}) == ["/"]
 
 

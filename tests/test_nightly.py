@@ -139,6 +139,7 @@ def test_the_shrink_guard_holds_against_another_tools_sitemap(project, site, bef
     project.run(code=code)
     assert project.summary["removed"] == lost
     assert theirs.exists()
+    project.run(sitemap={"max_shrink": 0.7})
 
 
 def test_a_vanished_section_is_said(project, site):

@@ -52,6 +52,7 @@ class Chooser:
         self._sampled_links: Counter[str] = Counter()  # the most that a sample of each layout has
         self._rendered_layouts: set[str] = set()
         self._caught_up: set[str] = set()
+        self._gained_last_time = set(state.get("rendered_layouts", ()))
         for url, layout in state.db.execute("SELECT url, layout FROM samples").fetchall():
             self._samples[layout].add(url)
             if visit := state.visit(url):
@@ -83,9 +84,10 @@ class Chooser:
             return LAYOUT
         self._pages += 1
         is_fit = not (lead.doubts & Doubt.CANARY or page.noindex) and page.text_size < _LONGEST_SAMPLE
-        if is_fit and self._takes_sample(lead.url, page):
-            return SAMPLE
-        return LAYOUT if before and before.rendering and before.rendering.gained_links else ""
+        is_sample = is_fit and self._takes_sample(lead.url, page)
+        if is_sample or (before and before.rendering and before.rendering.gained_links):
+            return LAYOUT if page.layout in self._gained_last_time else SAMPLE
+        return ""
 
     def _takes_sample(self, url: str, page: Page) -> bool:
         layout = page.layout
@@ -130,6 +132,7 @@ class Chooser:
             own = (link for links in gains.values() for link in links if finders[link] == 1)
             if layout not in self._rendered_layouts and any(map(self._only_chrome_found, own)):
                 self._rendered_layouts.add(layout)
+        self._state.set("rendered_layouts", sorted(self._rendered_layouts))
         for layout in self._rendered_layouts - self._caught_up:
             self._caught_up.add(layout)
             query = "SELECT url FROM visits WHERE layout = ? AND rendering = '' AND reason = '' AND refresh = ''"

@@ -10,7 +10,7 @@ from sitechart import urls
 from sitechart.browser.sources import Gateway, Sources
 from sitechart.errors import BrowserMissing, SitechartError
 from sitechart.reasons import Reason
-from sitechart.records import LAYOUT, SAMPLE, SHELL, Doubt, Page, Parse, Rendering, Reply, Task
+from sitechart.records import SAMPLE, SHELL, Doubt, Page, Parse, Rendering, Reply, Task
 from sitechart.scope import Scope
 from sitechart.settings import Settings
 from sitechart.text import digest, one_line
@@ -55,25 +55,24 @@ class Renderer:
         return any(not self._sources.is_public(url) for url in answered)
 
     def render(self, task: Task, reply: Reply, served: Page) -> tuple[Page, Rendering | None]:
+        earlier = task.before.rendering if task.before else None
         try:
             capture = self._capture(reply)
         except BrowserMissing as error:
             self.missing = error
-            if task.render_why == SAMPLE or task.doubts & Doubt.GUESS:  # no proof that anything is lost
+            is_trial = task.render_why == SAMPLE or task.doubts & Doubt.GUESS
+            if is_trial and not (earlier and earlier.gained_links):  # no proof that anything is lost
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
         shown = self._read(capture, reply, served)
         known = {*served.links, *served.guesses, task.url}
         gained = [url for url in [*shown.links, *shown.guesses] if url not in known and url in self._scope]
-        trouble = self._trouble(capture, task.before.rendering if task.before else None, shown.need == SHELL)
-        gained_content = _gained_content(served, shown)
-        # A sample that gained nothing must look like its siblings, which are not rendered.
-        uses_shown = gained_content or task.render_why not in (SAMPLE, LAYOUT)
+        trouble = self._trouble(capture, earlier, shown.need == SHELL)
         traffic = capture.traffic
         rendering = Rendering(
             why=task.render_why,
             gained_links=gained,
-            gained_content=gained_content,
+            gained_content=_gained_content(served, shown),
             expanded=capture.expanded,
             capped=capture.capped,
             trouble=trouble,
@@ -81,9 +80,12 @@ class Renderer:
             repeatable=not (trouble or traffic.has_posted or len(traffic.sources) > _MAX_SOURCES),
             document=digest(reply.body),
             sources=dict(list(traffic.sources.items())[:_MAX_SOURCES]),
-            static_fingerprint=served.fingerprint if uses_shown else "",
+            served_fingerprint=served.fingerprint,
+            shown_fingerprint=shown.fingerprint,
         )
-        page = (shown if uses_shown else served._replace(content=shown.content if gained else served.content))._replace(
+        page = (
+            shown if rendering.is_the_page else served._replace(content=shown.content if gained else served.content)
+        )._replace(
             links=list(dict.fromkeys([*served.links, *shown.links])),
             guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
             hash_routes=served.hash_routes or shown.hash_routes,

@@ -1,0 +1,69 @@
+"""The docs stay true. To rewrite the tables in docs/settings.md: python -m tests.test_docs"""
+
+import json
+import re
+import shutil
+from dataclasses import fields
+
+import pytest
+
+from sitechart.reasons import Reason
+from sitechart.settings import TABLES, Section
+from tests.project import ROOT
+
+SETTINGS = ROOT / "docs/settings.md"
+DECLARED = {f"`[{name}]`": kind for name, kind in TABLES.items() if isinstance(kind, type)}
+DECLARED["`[[sitemap.sections]]`"] = Section
+
+
+def with_current_tables(text):
+    for heading, kind in DECLARED.items():
+        rows = ["| Key | Default | Meaning |", "|---|---|---|"]
+        for each in fields(kind):
+            default = each.metadata["default"]
+            rows.append(
+                f"| `{each.name}` | {'unset' if default in (None, '') else f'`{json.dumps(default)}`'} | {each.metadata['about']} |"
+            )
+        start = text.index(f"## {heading}\n\n") + len(heading) + 5
+        text = text[:start] + re.sub(r"^(\|.*\n)*", lambda _, rows=rows: "\n".join(rows) + "\n", text[start:], count=1)
+    return text
+
+
+def test_the_reference_is_what_the_settings_declare():
+    text = SETTINGS.read_text(encoding="utf-8")
+    assert text == with_current_tables(text)
+
+
+def test_every_setting_is_used_by_some_test():
+    tests = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "tests").glob("*.py"))
+    keys = {each.name for kind in DECLARED.values() for each in fields(kind)}
+    assert sorted(key for key in keys if not re.search(rf'"{key}"|\b{key}=|--{key.replace("_", "-")}', tests)) == []
+
+
+def test_every_reason_is_documented_and_has_a_meaning():
+    text = (ROOT / "docs/reports.md").read_text(encoding="utf-8")
+    assert [reason for reason in Reason if f"`{reason}`" not in text or not reason.meaning] == []
+
+
+def test_links_between_pages_lead_somewhere():
+    for file in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        targets = re.findall(r"\]\((?!https?:)([^)#]+)", file.read_text(encoding="utf-8"))
+        assert [target for target in targets if not (file.parent / target).exists()] == []
+
+
+EXAMPLES = re.findall(
+    r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / "docs/library.md").read_text(encoding="utf-8"), re.DOTALL
+)
+
+
+@pytest.mark.parametrize(("code", "output"), EXAMPLES, ids=range(len(EXAMPLES)))
+def test_library_examples(tmp_path, monkeypatch, capsys, code, output):
+    shutil.copytree(ROOT / "demo", tmp_path / "demo")
+    shutil.copy(ROOT / "config.toml", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})  # noqa: S102
+    assert capsys.readouterr().out == output
+
+
+if __name__ == "__main__":
+    SETTINGS.write_text(with_current_tables(SETTINGS.read_text(encoding="utf-8")), encoding="utf-8")

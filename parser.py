@@ -26,6 +26,11 @@ class _Document:
         self.hrefs = [anchor.get("href", "") for anchor in self.tags["a"]]
         self.anchors = self.base.each(self.hrefs)
 
+    def inert_links(self, url: str) -> list[Element]:
+        """Those that lead nowhere without a script. One that names a place in the page is a real link."""
+        found = zip(self.tags["a"], self.hrefs, self.anchors, strict=True)
+        return [a for a, href, target in found if target in (None, url) and (len(href) < 3 or "#" not in href)]
+
     def main_content(self) -> content.Content:
         """This takes the rest out of the tree."""
         return content.main_content(self.root, self.tags, self.lowered, self.anchors, self.base)
@@ -64,8 +69,9 @@ class Parser:
         found, guesses = self._links(document, rules.nofollow)
         has_scripts = any(map(scripting.would_run, tags["script"]))
         scripts = scripting.scripts_of(tags) if settings.browser.mode == "auto" else []
-        controls = scripting.controls(document.root, tags, document.hrefs) if scripts else set()
-        offers_more = "more" in controls or (scripts and selection.first_matching(settings.browser.more_selectors))
+        is_live = scripts or (settings.browser.mode == "auto" and b"onclick" in document.lowered)
+        controls = scripting.controls(document.root, tags, document.inert_links(url)) if is_live else set()
+        offers_more = "more" in controls or (is_live and selection.first_matching(settings.browser.more_selectors))
         skipped_by = selection.first_matching(settings.sitemap.skip_selectors)
         fields = selection.fields(url, self._processor)
 

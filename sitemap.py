@@ -172,6 +172,8 @@ def read_sitemap(data: bytes) -> Iterator[Location]:
     if len(data) > limit:
         raise ValueError(f"it is larger than {limit:,} bytes")
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not data:
+        raise ValueError("it is empty")
     if b"<" in data[:4]:
         yield from _XmlReader().read(data)
         return

@@ -3,6 +3,7 @@
 They are named tuples, which are several times quicker to make and to copy than frozen dataclasses.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from string import punctuation
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from sitechart.reasons import Reason
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_STARTS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?!\?xml)")  # for a reply that does not say what it is
 _NOTHING: Mapping[str, Any] = {}
 
 
@@ -52,7 +54,7 @@ class Reply(NamedTuple):
     @property
     def is_html(self) -> bool:
         kind = media_type(self.headers)
-        return kind in HTML_TYPES if kind else b"<" in self.body[:100] and b"<?xml" not in self.body[:100]
+        return kind in HTML_TYPES if kind else bool(_STARTS_AS_HTML.match(self.body))
 
     @property
     def location(self) -> str | None:

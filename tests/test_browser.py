@@ -64,6 +64,14 @@ EXPANSIONS = {
         '<div id="b"><span>加载更多</span></div>',
         "let n = 0; b.onclick = () => setTimeout(() => n < 5 && add(link(n++)), 300)",
     ),
+    "view more that is disabled for a while": (
+        '<button id="b">Load more</button>',
+        "let n = 0; b.onclick = () => { b.disabled = true; add(link(n++)); setTimeout(() => b.disabled = n == 5, 200) }",
+    ),
+    "view more as a link to the page itself": (
+        '<a href="/" id="b">Load more</a>',
+        "let n = 0; b.onclick = event => { event.preventDefault(); n < 5 && add(link(n++)) }",
+    ),
     "next, which replaces the rows": (
         '<a href="#" id="b">Next ›</a>',
         "let n = 0; r.innerHTML = link(0); b.onclick = () => { r.innerHTML = link(++n); b.className = n == 4 ? 'disabled' : '' }",
@@ -112,6 +120,21 @@ def test_what_a_page_holds_back_is_found(project, site, kind):
     assert project.run() == found(*range(5))
     assert site.asked.count("/") == 1
     assert "/track" not in site.asked
+
+
+LATE_STARTS = {
+    "a chain of timers": "let n = 0; (function again() { ++n < 8 ? setTimeout(again, 50) : add(link(1)) })()",
+    "a long timer": "const shadow = r.attachShadow({mode: 'open'}); setTimeout(() => shadow.innerHTML = link(1), 2200)",
+    "a reload": "document.cookie ? add(link(1)) : (document.cookie = 'seen=1', location.reload())",
+    "a polyfill": "window.Promise = function () {}; add(link(1))",
+    "a slow module": "import('/' + 'slow.js').then(() => add(link(1)))",
+}
+
+
+@pytest.mark.parametrize("kind", LATE_STARTS)
+def test_a_shell_is_waited_for(project, site, kind):
+    site.update({"/": scripted(LATE_STARTS[kind]), "/slow.js": script("", delay=0.5)})
+    assert project.run() == found(1)
 
 
 def test_more_selectors_and_max_expansions(project, site):

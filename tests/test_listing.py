@@ -77,6 +77,11 @@ def test_a_limit_is_kept_and_said_even_under_q(project, site, limit):
     assert limit in project.output
 
 
+def test_without_a_content_type_only_markup_is_a_page(project, site):
+    site.update({"/": Answer("\n" + page("home", "/file"), type=""), "/file": Answer("%PDF <<", type="")})
+    assert project.run() == ["/"]
+
+
 def test_redirects(project, site):
     site["/"] = page("home", "/old", "/loop/a", "/endless/0", "/session", "/meta")
     site.update(

@@ -158,6 +158,10 @@ def test_a_date_in_microdata():
     assert parse('<time itemprop="dateModified" datetime="2020-06-25">June</time>').modified == read_date("2020-06-25")
 
 
+def test_a_handler_alone_can_load_more():
+    assert parse('<h1>Jobs</h1><button onclick="this.remove()">Show more</button>').need == MORE_CONTROL
+
+
 def test_data_scripts_are_no_scripts():
     page = parse('<div id="root"></div><script type="application/ld+json">{}</script>')
     assert (page.need, page.layout) == ("", "")

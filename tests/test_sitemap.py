@@ -194,8 +194,9 @@ def test_formats_that_are_read(data):
         (gzip.compress(b"<urlset/>")[:-6], "gzip"),
         (gzip.compress(b" " * 10_000_000) * 50, "larger"),
         (b"/about\n", "line 1"),
+        (b"\n", "empty"),
     ],
-    ids=["DTD", "HTML", "cut XML", "cut gzip", "bomb", "no URL"],
+    ids=["DTD", "HTML", "cut XML", "cut gzip", "bomb", "no URL", "empty"],
 )
 def test_files_that_are_refused(data, cause):
     with pytest.raises(ValueError, match=cause):

@@ -76,9 +76,7 @@ class Chooser:
             return 'browser.mode is "always"'
         if any(pattern.search(lead.url) for pattern in self._settings.render_urls):
             return "browser.render_urls"
-        if not page.layout:
-            return ""
-        if page.need:
+        if page.need or not page.layout:
             return page.need
         if page.layout in self._rendered_layouts:
             return LAYOUT

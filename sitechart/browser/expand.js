@@ -15,7 +15,8 @@ let hasTurned = false;
 let firstPath = null;
 
 const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
-const isRealLink = (element) => !!element.closest("a[href]:not([href=''], [href^='#'], [href^='javascript:'])");
+const leadsAway = (link) => link.protocol !== "javascript:" && link.href.split("#")[0] !== location.href.split("#")[0];
+const isRealLink = (element) => !!element.closest("a[href]") && leadsAway(element.closest("a[href]"));
 const submitsForm = (element) => element.closest("button, input")?.matches("form :not([type=button]), [form]");
 
 function labelOf(element) {
@@ -49,9 +50,7 @@ function findControl(wanted) {
     !submitsForm(element) &&
     isVisible(element);
   const own = wanted === "more" ? chosenByOwner() : [];
-  const generic = everywhere(
-    "button, input[type=button], [role=button], a:not([href]), a[href=''], a[href^='#'], a[href^='javascript:']",
-  );
+  const generic = everywhere("button, input[type=button], [role=button], a").filter((each) => !isRealLink(each));
   const plain = wanted === "more" ? everywhere("div, span, li, p").filter((each) => !each.firstElementChild) : [];
   for (const element of [...own, ...generic, ...plain]) {
     const label = labelOf(element);

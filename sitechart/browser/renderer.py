@@ -83,9 +83,8 @@ class Renderer:
             served_fingerprint=served.fingerprint,
             shown_fingerprint=shown.fingerprint,
         )
-        page = (
-            shown if rendering.is_the_page else served._replace(content=shown.content if gained else served.content)
-        )._replace(
+        page = shown if rendering.is_the_page else served._replace(content=shown.content if gained else served.content)
+        page = page._replace(
             links=list(dict.fromkeys([*served.links, *shown.links])),
             guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
             hash_routes=served.hash_routes or shown.hash_routes,
@@ -120,7 +119,7 @@ class Renderer:
         shown = self._parse(reply._replace(headers=headers, body=body))
         if not capture.html:
             return served._replace(links=shown.links)
-        routes = [url for route in [*capture.routes] if (url := self._known_as(route)) and url != reply.url]
+        routes = [url for route in capture.routes if (url := self._known_as(route)) and url != reply.url]
         redirect = self._known_as(capture.redirect) if capture.redirect else ""
         return shown._replace(
             guesses=[*shown.guesses, *routes],

@@ -1,5 +1,6 @@
 // Runs before the page's own scripts. Tells when the page is at rest, and collects links as they appear.
 
+const { Map, Promise, Set, URL } = window; // a page may replace them
 const api = {};
 Object.defineProperty(window, "__sitechart", { value: api });
 
@@ -41,7 +42,7 @@ wrap(XMLHttpRequest.prototype, "send", function (original, ...args) {
   if (this.readyState !== XMLHttpRequest.DONE) track(ended);
 });
 
-// Timers. One that was set by a chain of others is a clock or a poll, and is not waited for.
+// Timers. One that was set by a chain of others is a clock or a poll, and is waited for only on a blank page.
 const MAX_CHAIN = 3;
 const timers = new Map();
 const intervals = new Set();
@@ -58,7 +59,7 @@ wrap(window, "setTimeout", (original, callback, delay, ...args) => {
       chain = 0;
     }
   }, delay);
-  if (link <= MAX_CHAIN) timers.set(id, (Number(delay) || 0) / 1000);
+  timers.set(id, { seconds: (Number(delay) || 0) / 1000, link });
   return id;
 });
 wrap(window, "setInterval", (original, ...args) => {
@@ -117,7 +118,7 @@ const everywhere = (selector) => roots.flatMap((root) => [...root.querySelectorA
 function isBlank() {
   const app = document.querySelector("main, #root, #app, #__next, app-root") ?? document.body;
   if (!app) return true;
-  const hasContent = roots.length > 1 || app.querySelector("a[href], img");
+  const hasContent = [app, ...roots.slice(1)].some((root) => root.querySelector("a[href], img, h1"));
   return !hasContent && !/\S/.test(app.innerText.replace(/loading\W*/i, ""));
 }
 
@@ -130,12 +131,12 @@ api.watch = async (settle, patience) => {
   const links = newLinks;
   newLinks = [];
   const blank = patience > 0 && isBlank();
-  const longest = blank ? Math.max(settle, patience) : settle;
+  const isAwaited = ({ seconds, link }) => (seconds < settle && link <= MAX_CHAIN) || (blank && seconds < patience);
   return {
     links,
     blank,
     address: location.href,
     quiet: document.readyState === "complete" && !pending && changes === before,
-    timers: [...timers.values()].some((delay) => delay < longest) || (blank && intervals.size > 0),
+    timers: [...timers.values()].some(isAwaited) || (blank && intervals.size > 0),
   };
 };

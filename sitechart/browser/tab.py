@@ -142,9 +142,10 @@ class Tab:
 
     def _explore(self, url: str, capture: Capture) -> None:
         traffic = capture.traffic
-        if problem := self._call("Page.navigate", {"url": url}).get("errorText"):
-            raise BrowserError(problem)
-        landed = urls.resolve(self._settle(capture, is_load=True)) or url
+        landed = self._load(url, capture)
+        if url in traffic.navigations:  # it reloads itself, as after setting a cookie
+            traffic.is_served = False
+            landed = self._load(url, capture)
         elsewhere = [each for each in traffic.navigations if each != url]
         # An app that only tidies its query, or a slash at the end, is still showing this page.
         if elsewhere or landed.partition("?")[0].rstrip("/") != url.partition("?")[0].rstrip("/"):
@@ -158,35 +159,42 @@ class Tab:
                 self._settle(capture, waits_for_timers=False)
             capture.routes = self._run("routes") + traffic.navigations
 
+    def _load(self, url: str, capture: Capture) -> str:
+        if problem := self._call("Page.navigate", {"url": url}).get("errorText"):
+            raise BrowserError(problem)
+        return urls.resolve(self._settle(capture, is_load=True)["address"]) or url
+
     def _expand(self, capture: Capture) -> None:
-        gained = False
+        gained = has_timers = False
         for _ in range(self._settings.max_expansions):
             capture.traffic.next_step()
-            if not (action := self._run("advance", gained)):
+            action = self._run("advance", gained)
+            if not action and not has_timers:  # a timer may yet bring the control back
                 return
             known = len(capture.links)
-            self._settle(capture)
+            seen = self._settle(capture)
             gained = len(capture.links) > known
+            has_timers = gained and seen["timers"]
             capture.clicked_more |= action == "more"
             capture.expanded |= action == "more" and gained
         capture.capped = gained
 
-    def _settle(self, capture: Capture, is_load: bool = False, waits_for_timers: bool = True) -> str:
-        """Collect links until the page is at rest, or has had its time. Returns the page's address."""
+    def _settle(self, capture: Capture, is_load: bool = False, waits_for_timers: bool = True) -> Message:
+        """Collect links until the page is at rest, or has had its time. Returns its last report."""
         traffic, known = capture.traffic, len(capture.links)
         began = time.monotonic()
         while True:
             started = traffic.started
-            seen = self._run("watch", self._settings.settle, _BLANK_PATIENCE if is_load else 0)
+            seen: Message = self._run("watch", self._settings.settle, _BLANK_PATIENCE if is_load else 0)
             capture.links += seen["links"]
             # A click that has given links need not wait for timers; the last step will.
             timers_matter = waits_for_timers and (is_load or len(capture.links) == known)
             is_quiet = seen["quiet"] and not (seen["timers"] and timers_matter)
             if is_quiet and not traffic.in_flight and traffic.started == started:
-                return str(seen["address"])
+                return seen
             waited = time.monotonic() - max(began, traffic.answered_at)
             if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
                 if waited > self._settings.timeout + 5 * self._network.fetcher.pace(traffic.document.url).interval:
                     raise BrowserError(f"its requests gave no answer in {self._settings.timeout:g} s")
             elif waited > max(self._settings.settle, _BLANK_PATIENCE if is_load and seen["blank"] else 0):
-                return str(seen["address"])
+                return seen

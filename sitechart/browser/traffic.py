@@ -51,7 +51,7 @@ class Traffic:
 
     def __init__(self, document: Reply, frame: str, devtools: DevTools, network: Network) -> None:
         self.document, self._frame, self._devtools, self._network = document, frame, devtools, network
-        self._is_served = False
+        self.is_served = False
         self._lock = threading.Lock()
         self._asked: Counter[object] = Counter()
         self.is_over = False
@@ -70,12 +70,12 @@ class Traffic:
         kind, asked = event["resourceType"], event["request"]
         url = urls.resolve(asked["url"])
         if kind == "Document" and event.get("frameId") == self._frame:
-            if not self._is_served:
-                self._is_served = True
+            if not self.is_served:
+                self.is_served = True
                 return self._fulfil(event, self.document)
             if url and asked["method"] == "GET":
                 self.navigations.append(url)
-        if not url or not self._is_served or self.is_over or not self._is_wanted(kind, url, asked):
+        if not url or not self.is_served or self.is_over or not self._is_wanted(kind, url, asked):
             return self.refuse(event, self._devtools)
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         headers = {name.lower(): value for name, value in asked["headers"].items() if name.lower() not in _OWN_HEADERS}

@@ -16,7 +16,6 @@ _APP_MOUNT = re.compile(r"_*(?:root|app|main|next|nuxt|gatsby|svelte|content|app
 _PLACEHOLDER = re.compile(r"|(?:loading|please wait|laden|chargement|cargando)\b.{0,30}|\W+", re.IGNORECASE)
 _SHELL_TEXT = 200  # room for a heading and a line beside the app
 _VARYING = re.compile(r"""[0-9a-f]{8,}+|[0-9]++|"[^"]*+"|'[^']*+'|\s++""")
-_DEAD_LINKS = frozenset({"", "#", "#!", "#0"})
 _CONTAINERS = ("div", "ul", "ol", "tbody", "section")
 
 
@@ -40,13 +39,10 @@ def _outline(text: str) -> str:
     return _VARYING.sub("", text)[:30]
 
 
-def controls(root: Element, tags: Tags, hrefs: list[str]) -> set[str]:
-    """The kinds of "view more" and "next" control on the page. A real link is none."""
-    candidates = tags["button"] + [each for each in tags["input"] if each.get("type") == "button"]
+def controls(root: Element, tags: Tags, inert_links: list[Element]) -> set[str]:
+    """The kinds of "view more" and "next" control on the page. A link that leads somewhere is none."""
+    candidates = [*inert_links, *tags["button"], *(each for each in tags["input"] if each.get("type") == "button")]
     candidates += [div for div in root.iter("div") if not len(div) and 0 < len((div.text or "").strip()) < 40]
-    candidates += (
-        a for a, href in zip(tags["a"], hrefs, strict=True) if href in _DEAD_LINKS or href.startswith("javascript:")
-    )
     return {
         kind_of_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
         for each in candidates

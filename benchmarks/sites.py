@@ -31,7 +31,7 @@ def folder(root):
 
 
 def catalogue(size):
-    """Each page has a menu of 60 links, 10 children and 10 links to anywhere."""
+    """Each page has a menu of 60 links, 10 children and 10 links to anywhere. One in 1,000 has a broken link."""
 
     def answer(target):
         if target != "/" and not target.startswith("/item/"):
@@ -40,6 +40,7 @@ def catalogue(size):
         anywhere = ((number * 6151 + step * 98317) % size for step in range(10))
         targets = [*range(1, 61), *range(10 * number + 1, 10 * number + 11), *anywhere]
         links = anchors(f"/item/{each}" for each in targets if 0 < each < size)
+        links += anchors([f"/gone/{number}"] * (number % 1000 == 999))
         return HTML, f"<title>Item {number}</title><h1>Item {number}</h1>{prose(number, 150)}<ul>{links}</ul>"
 
     return answer

@@ -8,6 +8,7 @@ import crawler
 from sitechart import ending
 from sitechart.listing import Listing
 from sitechart.publishing import Publisher
+from sitechart.reports import summary
 from sitechart.state import Phase, open_state, state_path
 
 
@@ -31,5 +32,6 @@ shutil.rmtree(settings.sitemap.path.parent)
 clock("Resuming", crawler._Run, "__init__")
 clock("Deciding what is listed", Listing, "decide")
 clock("Writing the sitemap", Publisher, "publish")
-clock("Writing pages.jsonl, issues.csv and report.html", ending, "write_reports")
+clock("Writing pages.jsonl", summary, "write_jsonl")
+clock("Writing that, issues.csv and report.html", ending, "write_reports")
 sys.exit(crawler.main(["--config", sys.argv[1], "-q"]))

@@ -17,7 +17,7 @@ _NOISE = re.compile(
 # These also name real things, such as a conference's session 12.
 _AMBIGUOUS = frozenset({"s", "sid", "sess", "sessid", "session", "sessionid", "session_id", "token", "nonce"})
 _TOKEN = re.compile(r"(?=[^0-9]*+[0-9])(?:[A-Za-z0-9]{16,}+|[0-9A-Fa-f-]{32,}+)")
-_PATH_SESSION = re.compile(r";(?:j|php)sess(?:ion)?id=[^/;]*+|/\((?:[A-Z]\([\w-]{16,}+\))++\)(?=/)", re.IGNORECASE)
+_PATH_SESSION = re.compile(r";(?:j|php)sess(?:ion)?id=[^/;]*+|/\((?:[A-Z]\([\w-]{16,}+\))+\)(?=/)", re.IGNORECASE)
 
 
 class Cleaner:

@@ -15,7 +15,7 @@ _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*+):")
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*+\]|[^:]*+)(?::([0-9]*+))?")
 _HOST_NAME = re.compile(r"[a-z0-9._-]+")
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]++|0x[0-9a-f]*+)\.?$")
-_PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)++")
+_PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)+")
 _NEEDS_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|%|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 

@@ -16,7 +16,7 @@ _MAX_IMAGES, _MAX_VIDEOS = 1000, 100
 _MAX_DURATION = 28_800
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<!,)\s++([0-9]++(?:\.[0-9]++)?)[wx])?")
-_DURATION = re.compile(r"P(?:0[YMD])*+T(?:([0-9]{1,6})H)?(?:([0-9]{1,6})M)?(?:([0-9]{1,6})(?:\.[0-9]++)?S)?")
+_DURATION = re.compile(r"P(?:0[YMD])*T(?:([0-9]{1,6})H)?(?:([0-9]{1,6})M)?(?:([0-9]{1,6})(?:\.[0-9]++)?S)?")
 
 
 def images(main: Element, base: Base) -> list[str]:

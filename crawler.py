@@ -17,6 +17,7 @@ from typing import Self
 
 from sitechart.browser.chooser import Chooser
 from sitechart.browser.renderer import Renderer
+from sitechart.browser.sources import Gateway
 from sitechart.cli import parse_arguments, settings_from
 from sitechart.console import Console
 from sitechart.dates import write_date
@@ -71,7 +72,8 @@ class _Run:
             self._frontier.on_saved = lambda ids: [on_page(record) for record in records(state, ids)]
 
         parse = Parser(settings, rewrite, hooks.processor).parse
-        self._renderer = stack.enter_context(closing(Renderer(settings, scope, fetcher, parse, rewrite)))
+        gateway = Gateway(fetcher.fetch, fetcher.public, fetcher.pace)
+        self._renderer = stack.enter_context(closing(Renderer(settings, scope, gateway, parse, rewrite)))
         # What a hook would do with a page cannot be remembered, so with one each page is read anew.
         revalidates = not (options.fresh or hooks.processor or hooks.url_policy)
         hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private

@@ -9,7 +9,7 @@ from sitechart.frontier import BROWSER
 from sitechart.records import Download, Task
 from sitechart.settings import Settings
 
-_QUEUED_PER_WORKER = 4
+_PER_WORKER = 4  # URLs handed over at a time; fewer while pages are large, to save memory
 _LARGE_PAGE = 1_000_000
 _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 
@@ -40,9 +40,9 @@ class Workers:
             return BROWSER
         hosts = [lane for lane in waiting if lane != BROWSER]
         self._hosts.update(hosts)
-        # With one host and small pages, URLs can wait in the pool, so that no worker waits for this thread.
-        may_queue = len(self._hosts) == 1 and not self._has_large_pages
-        if self.in_flight - self._busy[BROWSER] >= self._workers * (_QUEUED_PER_WORKER if may_queue else 1):
+        # With one host, URLs can wait in the pool, so that no worker waits for this thread.
+        each = 1 if len(self._hosts) > 1 else _PER_WORKER // 2 if self._has_large_pages else _PER_WORKER
+        if self.in_flight - self._busy[BROWSER] >= self._workers * each:
             return None
         return next(
             (host for host in sorted(hosts, key=self._busy.__getitem__) if self._busy[host] < self._room(host)), None

@@ -9,6 +9,12 @@ let cards = null;
 let lastCard = null;
 const barrenKinds = new Map();
 
+const clickable = new WeakSet();
+wrap(EventTarget.prototype, "addEventListener", function (original, type, ...args) {
+  if (type === "click" && this) clickable.add(this);
+  return original(type, ...args);
+});
+
 const record = (url) => void (url && URL.canParse(url, location.href) && foundRoutes.add(new URL(url, location.href).href));
 window.open = (url) => record(url) ?? null;
 

@@ -42,7 +42,13 @@ function chosenByOwner() {
   });
 }
 
-function findControl(wanted) {
+function candidates(wanted) {
+  const generic = everywhere("button, input[type=button], [role=button], a").filter((each) => !isRealLink(each));
+  const plain = wanted === "more" ? everywhere("div, span, li, p").filter((each) => !each.firstElementChild) : [];
+  return [...chosenByOwner(), ...generic, ...plain];
+}
+
+function findControl(wanted, among = candidates(wanted)) {
   const isUsable = (element, label) =>
     (barren.get(element) ?? 0) < BARREN_CLICKS[wanted] &&
     (barren.get(label) ?? 0) < BARREN_LABELS[wanted] &&
@@ -50,105 +56,22 @@ function findControl(wanted) {
     !submitsForm(element) &&
     isVisible(element);
   const own = wanted === "more" ? chosenByOwner() : [];
-  const generic = everywhere("button, input[type=button], [role=button], a").filter((each) => !isRealLink(each));
-  const plain = wanted === "more" ? everywhere("div, span, li, p").filter((each) => !each.firstElementChild) : [];
-  for (const element of [...own, ...generic, ...plain]) {
+  for (const element of among) {
     const label = labelOf(element);
     const matches = own.includes(element) || (kindOf(element, label) === wanted && !isRealLink(element));
-    if (matches && isUsable(element, label)) return { element, label };
+    if (matches && isUsable(element, label)) return { element, label, kind: wanted };
   }
   return null;
 }
 
-// Placeholders and end-of-list markers that the page is watching for.
-const sentinels = new Map();
-wrap(IntersectionObserver.prototype, "observe", function (original, target) {
-  const isMarker = !target.matches("a, img, picture, video, iframe, h1, h2, h3, h4, h5, h6");
-  if (isMarker && !sentinels.has(target)) sentinels.set(target, { watcher: this, observe: original, visited: false });
-  original(target);
-});
-wrap(IntersectionObserver.prototype, "unobserve", (original, target) => {
-  sentinels.delete(target);
-  original(target);
-});
-wrap(IntersectionObserver.prototype, "disconnect", function (original) {
-  for (const [target, { watcher }] of sentinels) if (watcher === this) sentinels.delete(target);
-  original();
-});
-
-// Scrolling a page that has no way to notice is a waste of two frames.
-let listensToScroll = false;
-const clickable = new WeakSet();
-wrap(EventTarget.prototype, "addEventListener", function (original, type, ...args) {
-  if (["scroll", "scrollend", "wheel"].includes(type)) listensToScroll = true;
-  if (type === "click" && this) clickable.add(this);
-  return original(type, ...args);
-});
-
-const scrolled = new Map(); // an element, to its height and the count of removed links at the last scroll
-const stepping = new Set(); // virtual lists, which show only the rows in view
-
-function scrollers() {
-  const inner = everywhere("div, main, section, ul, ol, tbody, article, body").filter(
-    (each) => each.scrollHeight > each.clientHeight + 20 && /auto|scroll/.test(getComputedStyle(each).overflowY),
-  );
-  const notices = listensToScroll || intervals.size || onscroll || inner.some((each) => each.onscroll);
-  return notices ? [document.scrollingElement ?? document.documentElement, ...inner] : [];
-}
-
-function scroll(element, gained) {
-  const last = scrolled.get(element);
-  const bottom = element.scrollHeight - element.clientHeight;
-  const moveTo = (top) => {
-    const from = element.scrollTop;
-    element.scrollTo({ top, behavior: "instant" });
-    const target = element === document.scrollingElement ? document : element;
-    if (element.scrollTop === from) target.dispatchEvent(new Event("scroll", { bubbles: true }));
-    const fruitless = gained ? 0 : (last?.fruitless ?? 0) + 1;
-    scrolled.set(element, { height: element.scrollHeight, removedLinks, fruitless, moved: element.scrollTop !== from });
-    return element;
-  };
-  if (!last) return moveTo(bottom);
-  if (!stepping.has(element) && element === lastScrolled && last.moved && removedLinks > last.removedLinks) {
-    stepping.add(element);
-    return moveTo(0);
-  }
-  if (stepping.has(element) && last.moved && element.scrollTop < bottom - 1 && last.fruitless < 50) {
-    return moveTo(element.scrollTop + 0.9 * element.clientHeight);
-  }
-  const hasGrown = element.scrollHeight > last.height && last.fruitless < 3;
-  return hasGrown || (gained && element === lastScrolled) ? moveTo(bottom) : null;
-}
-let lastScrolled = null;
-
-function showSentinel(gained) {
-  for (const [target, entry] of sentinels) {
-    // One that gave links is shown again: it may have stayed in view, and so never fire a second time.
-    if (gained && entry === lastSentinel) entry.visited = false;
-    const isLast = !target.nextElementSibling; // some lists watch their last row
-    if (entry.visited || !target.isConnected || (target.textContent.length > 100 && !isLast)) continue;
-    if (barrenSentinels > 20 && !gained) break;
-    barrenSentinels = gained ? 0 : barrenSentinels + 1;
-    entry.visited = true;
-    target.scrollIntoView({ block: "end", behavior: "instant" });
-    entry.watcher.unobserve(target);
-    entry.observe(target);
-    sentinels.set(target, entry);
-    return entry;
-  }
-  return null;
-}
-let lastSentinel = null;
-let barrenSentinels = 0;
-
-function click(control, kind) {
-  if (kind === "next" && !hasTurned) {
+function click(control) {
+  if (control.kind === "next" && !hasTurned) {
     saved = serialise();
     hasTurned = true;
   }
   lastClick = control;
   control.element.click();
-  return kind;
+  return control.kind;
 }
 
 api.advance = (gained) => {
@@ -159,27 +82,15 @@ api.advance = (gained) => {
   }
   if (gained && lastClick) scrolled.clear();
   if (gained && !lastClick) barren.clear();
+  const again = gained && lastClick?.kind === "more" ? [lastClick.element] : [];
   lastClick = null;
 
-  const more = findControl("more");
-  if (more) {
-    saved ??= serialise();
-    return click(more, "more");
-  }
-  if (sentinels.size) saved ??= serialise();
-  const wasScrolled = lastScrolled;
-  for (const element of scrollers()) {
-    saved ??= serialise();
-    if (scroll(element, gained && element === wasScrolled)) {
-      lastScrolled = element;
-      lastSentinel = null;
-      return "scroll";
-    }
-  }
-  lastScrolled = null;
-  if ((lastSentinel = showSentinel(gained))) return "scroll";
+  const more = findControl("more", again) ?? findControl("more");
+  if (more || sentinels.size || listensToScroll) saved ??= serialise();
+  if (more) return click(more);
+  if (scrollOnce(gained)) return "scroll";
   const next = findControl("next");
-  return next && click(next, "next");
+  return next && click(next);
 };
 
 function serialise() {

@@ -1,9 +1,9 @@
 """The scripts, styles and data that rendered pages depend on. Scripts and styles are fetched once a run."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Protocol
+from typing import NamedTuple
 
 from sitechart.net.throttle import Pace
 from sitechart.net.validators import conditions, validators
@@ -14,14 +14,12 @@ _CACHED_BYTES = 40_000_000
 _CHECKED_SOURCES = 5000
 
 
-class Gateway(Protocol):
-    """The fetcher, as the browser sees it."""
+class Gateway(NamedTuple):
+    """What the browser needs of the fetcher."""
 
-    def fetch(self, request: Request) -> Reply: ...
-
-    def public(self, url: str) -> str: ...
-
-    def pace(self, url: str) -> Pace: ...
+    fetch: Fetch
+    public: Callable[[str], str]  # reads a stand-in server's URL as the public one
+    pace: Callable[[str], Pace]
 
 
 def signature(reply: Reply) -> str:

@@ -15,7 +15,7 @@ from sitechart.errors import BrowserMissing
 from sitechart.records import Reply
 from sitechart.settings import Settings
 
-_SCRIPTS = ("settle.js", "expand.js", "cards.js")
+_SCRIPTS = ("settle.js", "scroll.js", "expand.js", "cards.js")  # they share one scope
 _PAGES_PER_BROWSER = 500
 # Past either, the next page gets a new browser. Of a Grid's, only the heap is known.
 _MAX_MEMORY, _MAX_HEAP = 250_000_000, 150_000_000

@@ -33,10 +33,11 @@ def set_up():
     compileall.compile_dir(ROOT, maxlevels=0, quiet=1)
 
 
-def peers(rounds=3):
+def peers():
     row = table("Site", "Pages", "sitechart", "Memory", "Scrapy", "Crawlee", "wget2")
     ratios = {"scrapy": [], "crawlee": [], "wget2": []}
     for name, site in SITES.items():
+        rounds = 1 if name == "JDK manual" else 3  # which takes the peers minutes
         with serving(site) as starts:
             runs = [
                 (ours(fresh_project(starts)), {each: peer(each, *starts) for each in ratios}) for _ in range(rounds)

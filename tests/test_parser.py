@@ -169,7 +169,7 @@ def test_data_scripts_are_no_scripts():
 
 EXTREMES = {
     "unclosed tags": lambda n: "<div>" * n,
-    "unclosed inline tags and stray ends": lambda n: "<b>x" * (n // 10) + "</i>" * (n // 10),
+    "unclosed inline tags and stray ends": lambda n: "<b>x" * n + "</i>" * n,
     "nested headings and menus": lambda n: "<h2><nav><div>" * (n // 10),
     "links": lambda n: "".join(f'<a href="/p/{number}">x</a>' for number in range(n // 2)),
     "script": lambda n: "<script>" + "'/" * n + "x" * 50 * n + "</script>",

@@ -24,6 +24,8 @@ def charset(content_type: str) -> str:
 def decode(body: bytes, declared: str = "") -> tuple[str, str]:
     """The text, and the encoding that it was read with."""
     detector = EncodingDetector(body, user_encodings=[declared] if declared else [], is_html=True)
+    # Its search of the first twentieth is quadratic on a run of unclosed meta tags.
+    detector.declared_encoding = detector.find_declared_encoding(detector.markup[:200_000], is_html=True) or "unknown"
     for label in detector.encodings:
         encoding = _SUPERSETS.get(label.lower(), label.lower())
         if label == detector.declared_encoding and encoding.startswith(("utf-16", "utf-32")):

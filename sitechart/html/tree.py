@@ -13,6 +13,7 @@ Element = etree._Element
 Tags = Mapping[str, list[Element]]
 
 _MAX_DEPTH = 256
+_PIECE = 4096  # bytes
 _INDEXED = (
     *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input", "time"),
     *("main", "head", "style", "noscript", "nav", "footer", "aside", "dialog"),
@@ -34,11 +35,25 @@ def build_tree(markup: bytes) -> Element:
     root: Element | None = etree.fromstring(markup, parser)
     last_error = parser.error_log.last_error
     if last_error and last_error.level == etree.ErrorLevels.FATAL:  # libxml2 gives up below 2,048 open tags
-        target: Any = _ShallowTree()
-        root = etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target))
+        root = _build_shallow_tree(markup)
     if root is None:
         return etree.Element("html")
     root.extend(root.itersiblings())  # what follows </html>, which browsers show too
+    return root
+
+
+def _build_shallow_tree(markup: bytes) -> Element:
+    """libxml2 searches all open tags for each stray end tag, so it is started anew whenever they are many."""
+    target: Any = _ShallowTree()
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target)
+    start = 0
+    while (end := markup.find(b"<", start + _PIECE)) > 0:
+        parser.feed(markup[start:end])
+        if target.is_deep:
+            parser.close()
+        start = end
+    parser.feed(markup[start:])
+    root: Element = parser.close()
     return root
 
 
@@ -72,6 +87,16 @@ class _ShallowTree:
         self._open = [(self._root, 0)]  # each with its depth in our tree
         self._text: list[str] = []
         self._in_tail = False
+
+    @property
+    def is_deep(self) -> bool:
+        """Never inside raw text, which a new parser would read as markup."""
+        return len(self._open) > 4 * _MAX_DEPTH and self._open[-1][0].tag not in (
+            "script",
+            "style",
+            "textarea",
+            "title",
+        )
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._flush()

@@ -27,11 +27,8 @@ def carry_over(state: State, scope: Scope) -> None:
         f"SELECT u.id, url, lastmod FROM published JOIN urls u USING (url) WHERE {_UNSEEN}"
         " AND u.id NOT IN (SELECT id FROM visits)"
     )
-    while batch := unknown.fetchmany(1024):
-        visits = [
-            (number, Visit(url, lastmod=date, lastmod_source="the published file")) for number, url, date in batch
-        ]
-        state.insert(
-            "visits",
-            [(number, Novelty.LINKS, 0, 1, *rows.pack(visit._replace(page=Page()))) for number, visit in visits],
-        )
+    placeholders = (
+        (number, Visit(url, lastmod=date, lastmod_source="the published file", page=Page()))
+        for number, url, date in unknown
+    )
+    state.insert("visits", ((number, Novelty.LINKS, 0, 1, *rows.pack(visit)) for number, visit in placeholders))

@@ -59,7 +59,7 @@ def _versions(state: State, url: str, alternates: dict[str, str]) -> dict[str, s
     for language, target in alternates.items():
         query = f"SELECT alternates FROM {LISTED} AND url = ?"
         if (theirs := state.value(query, target)) is None:
-            theirs = state.value(query, target := state.redirects_from(target)[-1])
+            theirs = state.value(query, target := state.landing(target))
         if theirs is not None:
             versions[language] = target
             if url not in alternates.values():

@@ -4,7 +4,7 @@ from collections import Counter
 
 from sitechart import urls
 from sitechart.errors import GuardError, SitechartError
-from sitechart.listing import LISTED, Listing
+from sitechart.listing import Listing, count_listed_under
 from sitechart.reasons import BROKEN, Reason, describe
 from sitechart.records import SHELL, Doubt
 from sitechart.state import Stage, State
@@ -62,7 +62,7 @@ def sum_up(state: State, listing: Listing, stats: Stats) -> None:
 
 def _report_trap(state: State, stats: Stats, trap: Trap) -> None:
     stats.traps.append({"example": trap.first, "urls": trap.urls, "exclude": trap.exclude})
-    also = state.value(f"SELECT count(*) FROM {LISTED} AND url > ? AND url < ?", trap.start, trap.start + "\x7f")
+    also = count_listed_under(state, trap.start)
     advice = f"exclude = ['{trap.exclude}']" + (f" (which also matches {counted(also, 'listed page')})" if also else "")
     stats.notes.append(f"A trap was cut at {counted(trap.urls, 'URL')} like {trap.first}; to skip it: {advice}")
 
@@ -110,7 +110,7 @@ def check_publishable(state: State, stats: Stats) -> None:
     failures: list[str] = []
     remarks: list[str] = []
     for url in stats.start_urls:
-        *_, landing = state.redirects_from(url)
+        landing = state.landing(url)
         subject = url if landing == url else f"{url} redirects to {landing}"
         visit = state.visit(landing)
         verdict = (visit.reason, visit.detail) if visit and visit.is_down else fate(state, landing)
@@ -134,7 +134,7 @@ def check_publishable(state: State, stats: Stats) -> None:
 def _why_only_one(state: State, stats: Stats) -> str:
     if reason := next(iter(stats.left_out), None):
         return f"Only one page is listed. Of the others, the commonest fate is that {describe(reason)}"
-    visit = state.visit(state.redirects_from(stats.start_urls[0])[-1])
+    visit = state.visit(state.landing(stats.start_urls[0]))
     hosts = (
         Counter(urls.authority(link) for link in visit.page.links if link != visit.url)
         if visit and visit.page

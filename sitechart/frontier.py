@@ -16,7 +16,7 @@ from sitechart.hooks import Scheduler
 from sitechart.reasons import Reason
 from sitechart.records import Doubt, Lead, Novelty, Task, Visit
 from sitechart.scope import Scope
-from sitechart.state import LEAD_COLUMNS, VISIT_COLUMNS, Stage, State
+from sitechart.state import AMONG, LEAD_COLUMNS, VISIT_COLUMNS, Stage, State
 
 BROWSER = "(browser)"
 
@@ -25,7 +25,6 @@ _READ_AHEAD = 256  # rows, over all lanes
 _SAVE_EVERY, _COMMIT_EVERY = 0.05, 0.5  # seconds
 _DOUBT_BITS = 8
 _UNKNOWN = 1 << 62
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(slots=True)
@@ -126,7 +125,7 @@ class Frontier:
         visits, done, self._visits, self._done = self._visits, self._done, [], []
         self._state.insert("visits", visits)
         if done:
-            self._db.execute(f"UPDATE urls SET stage = {Stage.DONE} WHERE id {_AMONG}", (json.dumps(done),))
+            self._db.execute(f"UPDATE urls SET stage = {Stage.DONE} WHERE id {AMONG}", (json.dumps(done),))
             self.on_saved(done)
         while self._offers:  # a correction makes further offers
             offers, self._offers = self._offers, {}
@@ -143,7 +142,7 @@ class Frontier:
         size = 1 if self._scheduler or lane == BROWSER else max(_READ_AHEAD // max(len(self.waiting), 1), 4)
         found = self._db.execute(
             f"SELECT u.id, {LEAD_COLUMNS}, u.note, (SELECT novelty FROM visits WHERE id = u.id), {VISIT_COLUMNS}"
-            f" FROM urls u LEFT JOIN memory v USING (url) WHERE stage = 0 AND lane = ? AND u.id NOT {_AMONG}"
+            f" FROM urls u LEFT JOIN memory v USING (url) WHERE stage = 0 AND lane = ? AND u.id NOT {AMONG}"
             " ORDER BY rank, u.id LIMIT ?",
             (lane, json.dumps(taken), size),
         ).fetchall()
@@ -157,7 +156,7 @@ class Frontier:
         if len(self._known) > _KNOWN_URLS:
             self._known.clear()
         stored = self._state.value(
-            f"SELECT json_group_array(json_array({LEAD_COLUMNS}, stage, note)) FROM urls u WHERE url {_AMONG}",
+            f"SELECT json_group_array(json_array({LEAD_COLUMNS}, stage, note)) FROM urls u WHERE url {AMONG}",
             json.dumps(list(offers)),
         )
         for *values, stage, note in json.loads(stored):

@@ -1,6 +1,7 @@
 """When a page last changed in a way that a reader would see."""
 
 from sitechart.dates import read_date
+from sitechart.net.validators import CLOCK_ECHO
 from sitechart.records import Page, Visit
 
 DECLARED = "the date that the page declares"
@@ -9,7 +10,6 @@ FIRST_SIGHT = "the time when it was first seen"
 NOTICED = "the time when a change was first seen"
 
 _EARLIEST = read_date("1991-01-01")  # reproducible builds date their files 1970 or 1980
-_CLOCK_ECHO = 2  # seconds
 
 
 def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
@@ -19,7 +19,7 @@ def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
         return visit._replace(lastmod=known, lastmod_source=before.lastmod_source)
     is_change = before is not None
     for date, source in (page.modified, DECLARED), (read_date(visit.last_modified), HEADER):
-        if max(known, _EARLIEST) < date <= visit.fetched_at - (_CLOCK_ECHO if source == DECLARED else 0):
+        if max(known, _EARLIEST) < date <= visit.fetched_at - (CLOCK_ECHO if source == DECLARED else 0):
             return visit._replace(lastmod=date, lastmod_source=source, changed=is_change)
     return visit._replace(
         lastmod=visit.fetched_at, lastmod_source=NOTICED if is_change else FIRST_SIGHT, changed=is_change

@@ -4,7 +4,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 from sitechart import urls
@@ -13,7 +13,7 @@ from sitechart.html.missing import mentions_missing
 from sitechart.reasons import BROKEN, Reason
 from sitechart.records import SHELL, Doubt, Novelty
 from sitechart.rows import unpack_links
-from sitechart.state import State
+from sitechart.state import AMONG, State
 from sitechart.trapped import CutTraps
 
 Verdict = tuple[Reason, str]
@@ -23,6 +23,11 @@ _UNFIT_AS_CANONICAL = _NO_PAGE | {Reason.NOINDEX, Reason.ROBOTS, Reason.WRONG_GU
 _LEAST_MASS_CANONICAL = 3
 _MAX_CANONICAL_HOPS = 10
 LISTED = "visits v WHERE v.id NOT IN (SELECT id FROM left_out)"
+
+
+def count_listed_under(state: State, start: str) -> int:
+    """The listed URLs that begin with `start` and go on."""
+    return int(state.value(f"SELECT count(*) FROM {LISTED} AND url > ? AND url < ?", start, start + "\x7f"))
 
 
 class Row(NamedTuple):
@@ -74,14 +79,10 @@ class Listing:
     def decide(self) -> None:
         self._db.execute("DELETE FROM left_out")
         self._state.set("judged", True)
-        self._store(self._verdicts())
-        self._store(self._duplicates("title"))
+        self._state.insert("left_out", self._verdicts())
+        self._state.insert("left_out", self._duplicates("title"))
         # Where only the query differs, the title need not match.
-        self._store(self._duplicates("substr(url, 1, instr(url || '?', '?') - 1)"))
-
-    def _store(self, verdicts: Iterator[tuple[int, str, str]]) -> None:
-        while batch := list(islice(verdicts, 1024)):
-            self._state.insert("left_out", batch)
+        self._state.insert("left_out", self._duplicates("substr(url, 1, instr(url || '?', '?') - 1)"))
 
     def _verdicts(self) -> Iterator[tuple[int, str, str]]:
         for row in map(Row._make, self._db.execute(_ROWS)):
@@ -131,10 +132,10 @@ class Listing:
     def _where_missing_pages_lead(self) -> set[str]:
         """A site may redirect them to a not-found page. If a link names that page too, it is a real one."""
         query = "SELECT redirect FROM urls JOIN visits USING (id) WHERE doubts & ? AND redirect != ''"
-        ends = {self._state.redirects_from(url)[-1] for (url,) in self._db.execute(query, (Doubt.CANARY,)).fetchall()}
+        ends = {self._state.landing(url) for (url,) in self._db.execute(query, (Doubt.CANARY,)).fetchall()}
         ends = {url for url in ends if (row := self._row(url)) and row.depth}
         for (packed,) in self._db.execute(
-            "SELECT links FROM visits WHERE link_count AND url NOT IN (SELECT value FROM json_each(?))",
+            f"SELECT links FROM visits WHERE link_count AND url NOT {AMONG}",
             (json.dumps(list(ends)),),
         ):
             if not ends:
@@ -187,9 +188,9 @@ class Listing:
 
     def _landing(self) -> str:
         """The host where the first start URL lands, by its redirects or its canonical."""
-        landing = self._row(self._state.redirects_from(self._start_url)[-1])
+        landing = self._row(self._state.landing(self._start_url))
         if landing and landing.canonical and not self._objection_to_canonical(landing):
-            landing = self._row(self._state.redirects_from(landing.canonical)[-1]) or landing
+            landing = self._row(self._state.landing(landing.canonical)) or landing
         return urls.authority(landing.url if landing else self._start_url)
 
     def _duplicates(self, key: str) -> Iterator[tuple[int, str, str]]:

@@ -5,7 +5,6 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,7 +12,7 @@ from sitechart import urls
 from sitechart.dates import read_date
 from sitechart.errors import SitechartError
 from sitechart.files import Staging, remove_leftovers, sitemap_stem
-from sitechart.listing import LISTED
+from sitechart.listing import LISTED, count_listed_under
 from sitechart.records import Entry, Location
 from sitechart.scope import Scope
 from sitechart.settings import Settings
@@ -45,8 +44,7 @@ class Publisher:
             for each in self._locations(read)
             if (url := urls.resolve(each.url)) and url in scope and (url := rewrite(url))
         )
-        while batch := list(islice(found, 1024)):
-            self._state.insert("published", batch)
+        self._state.insert("published", found)
 
     def _locations(self, read: ReadSitemap) -> Iterator[Location]:
         names = [self._path.name, *sorted(self._ours - {self._path.name})]
@@ -63,9 +61,8 @@ class Publisher:
                         self._ours |= {name} if _OUR_PART.search(name) else set()
 
     def compare(self) -> None:
-        """Record what publishing would add, remove and modify."""
+        """Fill the emptied table `changes` with what publishing would add, remove and modify."""
         db, stats = self._state.db, self._stats
-        db.execute("DELETE FROM changes")
         for kind, query in {
             "added": f"SELECT url FROM {LISTED} AND url NOT IN (SELECT url FROM published) ORDER BY url",
             "removed": f"SELECT url FROM published p WHERE NOT EXISTS (SELECT 1 FROM {LISTED} AND v.url = p.url)",
@@ -80,8 +77,7 @@ class Publisher:
         removed = self._state.db.execute("SELECT url FROM changes WHERE kind = 'removed'")
         for section, count in Counter(urls.section(url) for (url,) in removed).most_common(20):
             # Its front page may well be left, with nothing on it.
-            remains = f"SELECT 1 FROM {LISTED} AND url > ? AND url < ? LIMIT 1"
-            if count >= _LEAST_SECTION and not self._state.value(remains, section, section + "\x7f"):
+            if count >= _LEAST_SECTION and not count_listed_under(self._state, section):
                 yield f"The whole section {section} has vanished ({counted(count, 'URL')})"
 
     def guard_against_shrinking(self) -> None:

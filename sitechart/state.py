@@ -3,10 +3,10 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from enum import IntEnum, StrEnum
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,8 @@ from sitechart.records import Doubt, Lead, Visit
 
 LEAD_COLUMNS = "u.url, u.depth, u.doubts, u.found_on, u.hops"
 VISIT_COLUMNS = ", ".join(f"v.{name}" for name in rows.COLUMNS)
-_MAX_VALUES = 30_000  # that SQLite binds in one statement
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes a JSON list
+_ROWS_AT_ONCE = 256  # times the widest table's columns, well under the 32,766 values that SQLite binds
 
 
 class Stage(IntEnum):
@@ -92,17 +93,16 @@ class State:
         row = self.db.execute(query, values).fetchone()
         return row[0] if row else None
 
-    def insert(self, table: str, batch: Sequence[Sequence[object]]) -> None:
+    def insert(self, table: str, new_rows: Iterable[Sequence[object]]) -> None:
         """Many rows a statement, since each statement must win the GIL back from the workers."""
-        if not batch:
-            return
-        marks = f"({','.join('?' * len(batch[0]))})"
-        # In powers of two, so that few statements need compiling.
-        while batch:
-            size = 1 << min(len(batch), _MAX_VALUES // len(batch[0]), 256).bit_length() - 1
-            values = list(chain.from_iterable(batch[:size]))
-            self.db.execute(f"INSERT OR REPLACE INTO {table} VALUES {','.join([marks] * size)}", values)
-            batch = batch[size:]
+        remaining = iter(new_rows)
+        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+            marks = f"({','.join('?' * len(batch[0]))})"
+            while batch:
+                size = 1 << len(batch).bit_length() - 1  # a power of two, so that few statements need compiling
+                values = list(chain.from_iterable(batch[:size]))
+                self.db.execute(f"INSERT OR REPLACE INTO {table} VALUES {','.join([marks] * size)}", values)
+                batch = batch[size:]
 
     def visit(self, url: str) -> Visit | None:
         row = self.db.execute(f"SELECT {VISIT_COLUMNS} FROM visits v WHERE url = ?", (url,)).fetchone()
@@ -130,6 +130,10 @@ class State:
             trail.append(target)
         return trail
 
+    def landing(self, url: str) -> str:
+        """Where the URL's redirects end."""
+        return self.redirects_from(url)[-1]
+
     def begin(self, signature: str, fresh: bool) -> bool:
         """Make ready for a run. True if it goes on with an unfinished crawl of the same `signature`."""
         db, phase = self.db, self.get("phase")
@@ -145,12 +149,11 @@ class State:
         return bool(resumes)
 
     def _reopen(self) -> None:
-        failed = "SELECT id FROM visits WHERE carried OR reason IN (SELECT value FROM json_each(?))"
-        ids = (self.value(f"SELECT json_group_array(id) FROM ({failed})", json.dumps(list(FAILURES))),)
-        self.db.execute("DELETE FROM visits WHERE id IN (SELECT value FROM json_each(?))", ids)
-        among = "id IN (SELECT value FROM json_each(?))"
-        self.db.execute(f"DELETE FROM urls WHERE {among} AND stage = {Stage.CARRIED}", ids)
-        self.db.execute(f"UPDATE urls SET stage = {Stage.QUEUED} WHERE {among} AND stage = {Stage.DONE}", ids)
+        again = f"SELECT json_group_array(id) FROM visits WHERE carried OR reason {AMONG}"
+        ids = (self.value(again, json.dumps(list(FAILURES))),)
+        self.db.execute(f"DELETE FROM visits WHERE id {AMONG}", ids)
+        self.db.execute(f"DELETE FROM urls WHERE id {AMONG} AND stage = {Stage.CARRIED}", ids)
+        self.db.execute(f"UPDATE urls SET stage = {Stage.QUEUED} WHERE id {AMONG} AND stage = {Stage.DONE}", ids)
 
     def _start_over(self, phase: str | None) -> None:
         db = self.db

@@ -75,7 +75,7 @@ class Trail:
 
     def _is_outage(self, failing: str) -> bool:
         self._frontier.save()
-        landings = {self._state.redirects_from(url)[-1] for url in self._scope.starts} - {failing}
+        landings = {self._state.landing(url) for url in self._scope.starts} - {failing}
         return all((visit := self._state.visit(url)) and visit.is_down for url in landings)
 
     def _offer_links(self, lead: Lead, page: Page, doubts: int, gained: Sequence[str]) -> None:

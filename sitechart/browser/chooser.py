@@ -1,43 +1,16 @@
 """Which pages are worth rendering: those that show a need, a sample of each layout, and layouts whose sample gained."""
 
-import pickle
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from sitechart.records import LAYOUT, SAMPLE, Doubt, Download, Lead, Page, Reply, Visit
+from sitechart.browser.spool import Spool
+from sitechart.records import LAYOUT, SAMPLE, Doubt, Download, Lead, Page, Visit
 from sitechart.settings import Browser
 from sitechart.state import State
 
 SAMPLES_PER_LAYOUT = 2
 _FREE_SAMPLES, _PAGES_PER_FURTHER_SAMPLE = 100, 50  # for a site where every page has a layout of its own
 _LONGEST_SAMPLE = 50_000  # of text; such a page plainly has its content, and costs Chrome seconds
-_SPOOL_BYTES = 500_000_000  # past it, a page that is rendered after all is downloaded again
-
-
-class Spool:
-    """Documents that Chrome may yet want, on disk, in a file that SQLite deletes even after a kill."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.executescript("PRAGMA journal_mode = OFF; CREATE TABLE replies (url TEXT PRIMARY KEY, reply BLOB)")
-        self._size = 0
-
-    def close(self) -> None:
-        self._db.close()
-
-    def put(self, reply: Reply) -> None:
-        if self._size < _SPOOL_BYTES:
-            self._size += len(reply.body)
-            self._db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?)", (reply.url, pickle.dumps(reply)))
-
-    def pop(self, url: str) -> Reply | None:
-        if not (row := self._db.execute("SELECT reply FROM replies WHERE url = ?", (url,)).fetchone()):
-            return None
-        self._db.execute("DELETE FROM replies WHERE url = ?", (url,))
-        reply: Reply = pickle.loads(row[0])  # noqa: S301 - our own, from a file that has no name
-        self._size -= len(reply.body)
-        return reply
 
 
 class Chooser:

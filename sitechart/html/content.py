@@ -105,13 +105,12 @@ def hashes(content: Content, url: str, title: str, data: bytes, markup: bytes) -
     text_hash = digest(text).encode()
     steady_hash = text_hash if steady is text else digest(steady).encode()
     references = _QUERY_TOKEN.sub("", links + "\n" + _ASSET_VERSION.sub("", media) if media else links)
+    may_be_not_found = len(text) < _LONGEST_NOT_FOUND
     return Hashes(
         fingerprint=digest(title.encode(), steady_hash, references.encode(), _without_tokens(data)),
         # With no text, the content may be where we did not look, so only the same markup is a copy.
         content=digest(text_hash, links.encode(), media.encode()) if text or links or media else digest(markup),
-        wording=digest(_without_echo(title.encode(), url), _without_echo(steady, url))
-        if len(text) < _LONGEST_NOT_FOUND
-        else "",
+        wording=digest(_without_echo(title.encode(), url), _without_echo(steady, url)) if may_be_not_found else "",
         text_size=len(text),
     )
 

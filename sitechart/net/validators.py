@@ -4,13 +4,13 @@ from sitechart.dates import read_date
 from sitechart.records import Reply
 from sitechart.text import printable
 
-_CLOCK_ECHO = 2  # seconds
+CLOCK_ECHO = 2  # seconds
 
 
 def validators(reply: Reply) -> tuple[str, str]:
     """The ETag and Last-Modified, verbatim. A date that merely echoes the server's clock proves nothing."""
     etag, modified, now = (reply.headers.get(name, "").partition("\n")[0] for name in ("etag", "last-modified", "date"))
-    is_echo = modified and now and read_date(modified) >= read_date(now) - _CLOCK_ECHO
+    is_echo = modified and now and read_date(modified) >= read_date(now) - CLOCK_ECHO
     return printable(etag), "" if is_echo else printable(modified)
 
 

@@ -27,7 +27,7 @@ def explain(settings: Settings, written: str) -> list[str]:
         raise SitechartError(f"there is no stored crawl of {starts[0]} in {settings.data.dir}; run a crawl first")
     with open_state(path, read_only=True) as state:
         if written.startswith("/"):
-            url = urls.origin(state.redirects_from(starts[0])[-1]) + url[len(urls.origin(url)) :]
+            url = urls.origin(state.landing(starts[0])) + url[len(urls.origin(url)) :]
         url = clean(url)
         lead = state.lead(url)
         lines = _seen(settings, state, lead) if lead else _never_seen(settings, state, Scope(settings, starts), url)

@@ -10,7 +10,7 @@ from sitechart.listing import LISTED
 from sitechart.reasons import BROKEN, Reason, describe
 from sitechart.records import Doubt
 from sitechart.rows import unpack_links
-from sitechart.state import Stage, State
+from sitechart.state import AMONG, Stage, State
 from sitechart.stats import Stats
 
 SLOW_SECONDS = 2.0
@@ -49,7 +49,7 @@ def _broken_links(state: State) -> Iterator[Issue]:
     found = state.db.execute(
         "SELECT v.url, ifnull(l.reason, v.reason), ifnull(l.detail, v.detail), found_on"
         " FROM visits v JOIN urls u USING (id) LEFT JOIN left_out l USING (id)"
-        " WHERE ifnull(l.reason, v.reason) IN (SELECT value FROM json_each(?)) ORDER BY +v.url",
+        f" WHERE ifnull(l.reason, v.reason) {AMONG} ORDER BY +v.url",
         (json.dumps(list(BROKEN)),),
     )
     traced = {row[0]: row for row in islice(found, _MAX_TRACED)}

@@ -337,6 +337,15 @@ def test_without_chrome_a_partial_sitemap_is_not_passed_off_as_whole(project, si
     assert project.run(browser={"mode": "never"}) == ["/"]
 
 
+def test_a_driver_that_dies_at_its_start_is_tried_again(project, site, tmp_path):
+    driver = tmp_path / "driver"
+    driver.write_text(f'#!/bin/sh\nmkdir "{tmp_path}/tried" 2>/dev/null && exit 1\nexec chromedriver "$@"\n')
+    driver.chmod(0o755)
+    site["/"] = scripted("add(link(1))")
+    assert project.run(browser={"driver": str(driver)}) == found(1)
+    assert (tmp_path / "tried").exists()
+
+
 def test_remote_url(project, site):
     site["/"] = scripted("add(link(1))")
     with subprocess.Popen([shutil.which("chromedriver"), "--port=0"], stdout=subprocess.PIPE, text=True) as driver:

@@ -24,6 +24,7 @@ from sitechart.settings import Browser, environment_without_secrets
 from sitechart.text import one_line
 
 START_TIMEOUT = 60
+_DRIVER_TRIES = 3
 _BINARIES = (
     "chromium-headless-shell",  # about half the memory of the others
     "chrome-headless-shell",
@@ -95,6 +96,17 @@ class Chrome:
             ) from error
 
     def _start_driver(self, driver: str) -> str:
+        """chromedriver exits at once if the port that it picked is free for only one of IPv4 and IPv6."""
+        for _ in range(_DRIVER_TRIES - 1):
+            try:
+                return self._run_driver(driver)
+            except OSError:
+                if not self._watchdog:  # it was closed meanwhile
+                    raise
+                self.close()
+        return self._run_driver(driver)
+
+    def _run_driver(self, driver: str) -> str:
         watchdog = self._watchdog = subprocess.Popen(  # noqa: S603
             [sys.executable, "-I", "-S", str(Path(__file__).with_name("watchdog.py")), driver],
             stdin=subprocess.PIPE,

@@ -24,13 +24,14 @@ from sitechart.dates import write_date
 from sitechart.dispatch import Workers
 from sitechart.ending import Ending
 from sitechart.errors import SitechartError
-from sitechart.frontier import BROWSER, Frontier
+from sitechart.frontier import BROWSER, HELD, Frontier
 from sitechart.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
-from sitechart.params import rewriter
+from sitechart.params import Sessions, rewriter
 from sitechart.process import prepare_process
 from sitechart.reader import Reader
 from sitechart.reasons import NOT_REQUESTED, Reason
 from sitechart.records import SHELL, Doubt, Download, Lead, Reply, Request, Visit
+from sitechart.redirects import Bounces, RoundTrips
 from sitechart.reports.explain import explain
 from sitechart.reports.jsonl import records
 from sitechart.scope import Scope
@@ -38,16 +39,22 @@ from sitechart.seeds import Seeds
 from sitechart.settings import Settings
 from sitechart.stats import PageRecord, Result, Stats
 from sitechart.trail import Trail
+from sitechart.trials import Trials
 from sitechart.visitor import Visitor
+from sitechart.walls import is_hopeless, is_refused
 from sitechart.workspace import Options, open_workspace
 
 __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
+
+_MOST_HELD = 500
 
 
 class _Run:
     """One crawl. Its thread alone owns the frontier, the database and the counters; workers only visit."""
 
-    def __init__(self, crawler: Crawler, starts: Sequence[str], options: Options, stack: ExitStack) -> None:
+    def __init__(
+        self, crawler: Crawler, starts: Sequence[str], options: Options, stop: threading.Event, stack: ExitStack
+    ) -> None:
         # These load requests and lxml, which --help and a bad config should not wait for.
         from fetcher import Fetcher
         from parser import Parser
@@ -56,15 +63,21 @@ class _Run:
         self._settings = settings = crawler.settings
         self._began = time.monotonic()
         hooks = crawler.hooks
-        self._fetcher = fetcher = stack.enter_context(closing(Fetcher(settings, starts, hooks.downloader)))
-        rewrite = rewriter(settings, fetcher.public, hooks.url_policy)
-        starts = list(dict.fromkeys(map(rewriter(settings, fetcher.public), starts)))
+        self._fetcher = fetcher = stack.enter_context(closing(Fetcher(settings, starts, hooks.downloader, stop)))
+        self._stop, sessions = stop, Sessions()
+        rewrite = rewriter(settings, fetcher.public, sessions, hooks.url_policy)
+        starts = list(dict.fromkeys(rewriter(settings, fetcher.public, sessions)(url) or url for url in starts))
         self.stats = Stats(starts, write_date(int(time.time())), sitemap=str(settings.sitemap.path))
         scope = Scope(settings, starts)
 
         self.state = state = stack.enter_context(open_workspace(settings, starts[0], options))
         self.stats.resumed = state.begin(settings.signature(starts), options.fresh)
-        self._frontier = Frontier(state, scope, settings.crawl.max_queue, hooks.scheduler)
+        trips = RoundTrips(fetcher.fetch, rewrite, scope)
+        trials = Trials(
+            sessions, lambda request: self._reader.trial(trips.get(request)[0]), settings.secrets.has_credentials
+        )
+        self._frontier = Frontier(state, scope, trials, settings.crawl.max_queue, hooks.scheduler)
+        self._bounces = Bounces(state, self._frontier)
         self._trail = Trail(state, self._frontier, scope, self.stats.resumed)
         self._chooser = Chooser(settings.browser, state)
         stack.callback(self._chooser.spool.close)
@@ -77,26 +90,34 @@ class _Run:
         # What a hook would do with a page cannot be remembered, so with one each page is read anew.
         revalidates = not (options.fresh or hooks.processor or hooks.url_policy)
         hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private
-        self._reader = Reader(settings.sitemap, parse, rewrite, settings.recipe())
-        visitor = Visitor(fetcher.fetch, rewrite, self._reader, self._renderer, revalidates, hides_private)
+        self._reader: Reader = Reader(settings, parse, rewrite, settings.recipe())
+        visitor = Visitor(trips, self._reader, self._renderer, revalidates, hides_private)
         self._workers = stack.enter_context(closing(Workers(settings, visitor, fetcher.room)))
         handed = fetcher.fetch, read_sitemap, write_sitemaps
         self._ending = Ending(settings, options, state, self.stats, scope, rewrite, *handed, self._began)
         self._seeds = Seeds(settings, state, self._frontier, fetcher.fetch_following, read_sitemap, rewrite)
         self._requests = state.requests_made()
+        self._refused = 0
+        self._minds_refusals = not (options.force or state.value("SELECT 1 FROM memory"))
+        self._has_retried = not settings.fetch.retries
 
-    def run(self, stopped: threading.Event, progress: Callable[[int, int], None]) -> None:
-        frontier, workers = self._frontier, self._workers
+    def run(self, progress: Callable[[int, int], None]) -> None:
+        frontier, workers, stopped = self._frontier, self._workers, self._stop
         deadline = self._began + (self._settings.crawl.max_time or float("inf"))
         for url in self.stats.start_urls:
             frontier.offer(Lead(url))
         frontier.save()
         while not stopped.is_set() and time.monotonic() < deadline:
+            if self._minds_refusals and is_hopeless(self._refused, self._requests):
+                break
             self._dispatch()
             if not workers.in_flight and not self._find_more_work():
                 break
             # Pages are parsed here: threads that parse only fight over the GIL, and each holds a tree in memory.
-            for download, visit in [(each, self._reader.read(each)) for each in workers.downloads()]:
+            downloads = workers.downloads()
+            if stopped.is_set():  # which has cut them short
+                break
+            for download, visit in [(each, self._reader.read(each)) for each in downloads]:
                 self._record(download, visit)
             frontier.save_if_due(workers.are_idle)
             progress(self._requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
@@ -104,6 +125,8 @@ class _Run:
         self._conclude(stopped.is_set(), is_late=time.monotonic() >= deadline)
 
     def _dispatch(self) -> None:
+        if self._frontier.waiting[HELD] >= _MOST_HELD:
+            self._frontier.release_held()
         while lane := self._workers.open_lane(self._lanes()):
             lead, task = self._frontier.take(lane)
             if lane == BROWSER:
@@ -112,11 +135,11 @@ class _Run:
                 self._frontier.refuse(lead.url, Reason.TRAP)
             else:
                 self._requests += not lead.doubts & Doubt.CANARY
-                self._workers.submit(lane, task)
+                self._workers.submit(lane, task._replace(cookies=self._bounces.due.pop(task.url, None)))
 
     def _lanes(self) -> list[str]:
         may_request = self._requests < self._settings.crawl.max_pages
-        return [lane for lane in self._frontier.waiting if may_request or lane == BROWSER]
+        return [lane for lane in self._frontier.waiting if lane == BROWSER or (may_request and lane != HELD)]
 
     def _record(self, download: Download, visit: Visit) -> None:
         lead, novelty = self._frontier.standing(visit.url)
@@ -126,18 +149,30 @@ class _Run:
             novelty = max(novelty, self._trail.novelty(lead, visit))
             self._trail.follow(lead, visit, novelty)
         self._frontier.finish(visit, novelty, render_why)
-        self._trail.retry_after_bounce(lead, visit)
+        self._bounces.note(download, visit)
+        self._refused += is_refused(visit) and not lead.doubts & Doubt.GUESS
         self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & Doubt.CANARY
         self.stats.rendered += bool(download.task.render_why and visit.rendering)
 
     def _find_more_work(self) -> bool:
-        """With nothing under way: links not yet saved, then seed sitemaps, then pages that need Chrome after all."""
+        """With nothing under way: links held back, then seed sitemaps, then pages that need Chrome or a second try."""
         self._frontier.save()
+        if self._frontier.waiting[HELD] and self._requests < self._settings.crawl.max_pages:
+            self._frontier.release_held()
+            return True
+        if not self._frontier.waiting:
+            self._frontier.requeue_twins()
         while not self._frontier.waiting and self._seeds.offer_some():
             self._frontier.save()
+        if self._frontier.waiting[HELD] and self._requests < self._settings.crawl.max_pages:
+            return True
         if not self._lanes() and not self._renderer.missing:
             for wanted, why in self._chooser.catch_up():
                 self._frontier.requeue(wanted, why)
+        if not self._frontier.waiting and not self._has_retried:  # by now the pace is under the rate limit
+            self._has_retried = True
+            limited = self.state.db.execute("SELECT url FROM visits WHERE status = 429").fetchall()
+            self._requests -= self._frontier.requeue(url for (url,) in limited)
         return bool(self._lanes())
 
     def _conclude(self, is_stopped: bool, is_late: bool) -> None:
@@ -148,7 +183,7 @@ class _Run:
         stats.complete = not (is_paused or unvisited or passed_over)
         if is_stopped:
             stats.outcome = "stopped"
-        elif is_late or unvisited:
+        elif is_late or (unvisited and self._requests >= self._settings.crawl.max_pages):
             limit, sequel = ("max_time", "the next run goes on") if is_late else ("max_pages", "raise it to see them")
             stats.warnings.append(f"crawl.{limit} was reached with {unvisited:,} URLs to go; {sequel}")
         stats.warnings += self._seeds.problems
@@ -206,8 +241,8 @@ class Crawler:
     def _crawl(self, start_urls: Sequence[str], publish: bool, stop: threading.Event) -> Result:
         with ExitStack() as stack:
             stack.callback(self._stops.discard, stop)
-            run = _Run(self, self.settings.starts(start_urls), Options(remembers=publish), stack)
-            run.run(stop, lambda done, waiting: None)
+            run = _Run(self, self.settings.starts(start_urls), Options(remembers=publish), stop, stack)
+            run.run(lambda done, waiting: None)
             result = Result(list(records(run.state)), run.stats)
         if self.on_complete:
             self.on_complete(result)
@@ -229,9 +264,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             dry_run=arguments.dry_run, force=arguments.force, fresh=arguments.fresh, jsonl=arguments.jsonl
         )
         with ExitStack() as stack:
-            run = _Run(crawler, settings.crawl.start_urls, options, stack)
+            run = _Run(crawler, settings.crawl.start_urls, options, threading.Event(), stack)
             try:
-                run.run(threading.Event(), console.progress)
+                run.run(console.progress)
             finally:
                 if run.stats.outcome != "crawled":  # it got as far as a verdict
                     console.summary(run.stats)

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from sitechart import urls
 from sitechart.hooks import Downloader
+from sitechart.net.challenge import challenge_in
+from sitechart.net.cookies import Cookies
 from sitechart.net.credentials import Credentials
-from sitechart.net.guard import PRIVATE_RANGES
 from sitechart.net.origins import Origins, serve
 from sitechart.net.robots import Robots
-from sitechart.net.throttle import MAX_RETRY_AFTER, Pace, retry_after
+from sitechart.net.stand_ins import StandIns
+from sitechart.net.throttle import MAX_PAUSE, Pace, retry_after
 from sitechart.net.wire import Wire
 from sitechart.reasons import NOT_REQUESTED, Reason
 from sitechart.records import Reply, Request
@@ -24,7 +26,15 @@ _SPARE_CONNECTIONS = 8  # for Chrome's requests
 class Fetcher:
     """Thread-safe. It never raises for what a server does: a failure is a `Reply` too."""
 
-    def __init__(self, settings: Settings, start_urls: Sequence[str], downloader: Downloader | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        start_urls: Sequence[str],
+        downloader: Downloader | None = None,
+        stop: threading.Event | None = None,
+    ) -> None:
+        """Setting `stop` ends every exchange and wait that is under way, as `close` does."""
+        self._closed = stop or threading.Event()
         self._settings = settings.fetch
         self._downloader = downloader
         self._headers = {
@@ -33,14 +43,13 @@ class Fetcher:
             "accept-encoding": "gzip, deflate",
         }
         self._origins = Origins(settings.origins, start_urls)
-        self.robots = Robots(self.fetch_following, settings.fetch.user_agent)
+        self.robots = Robots(self.fetch_following, settings.robots[0])
         self._credentials = Credentials(settings.secrets, start_urls)
-        self._wire = Wire(settings.fetch, settings.crawl.workers + _SPARE_CONNECTIONS)
+        self._wire = Wire(settings.fetch, settings.crawl.workers + _SPARE_CONNECTIONS, self._closed)
+        self._stand_ins = StandIns(self._wire)
         self._paces: dict[str, Pace] = {}
-        self._closed = threading.Event()
 
     def close(self) -> None:
-        """End every exchange and wait that is under way."""
         self._closed.set()
         self._wire.close()
 
@@ -55,23 +64,19 @@ class Fetcher:
                 pace.delay = rules.crawl_delay
             if not rules.allows(request.url):
                 return Reply(request.url, failure=Reason.ROBOTS)
-        retries = self._settings.retries if request.retries is None else min(request.retries, self._settings.retries)
-        reply = self._attempt(request, pace, is_retry=False)
-        for tries in range(retries):
-            if not reply.is_trouble or pace.is_failing or (wait := retry_after(reply)) > MAX_RETRY_AFTER:
-                break
-            if self._closed.wait(max(wait, FIRST_BACKOFF * 2**tries)):
-                break
-            reply = self._attempt(request, pace, is_retry=True)
+        reply = self._persist(request, pace)
+        if check := pace.due_check():
+            pace.checked(self._attempt(check, pace)[0])
         return reply
 
     def fetch_following(self, request: Request) -> Reply:
         """As `fetch`, through redirects. Each hop meets every check anew."""
-        reply = self.fetch(request)
+        reply, cookies = self.fetch(request), Cookies()
         for _ in range(MAX_REDIRECTS):
             if not (target := reply.location):
                 break
-            reply = self.fetch(request._replace(url=self._origins.public(target)))
+            cookies.keep(reply)
+            reply = self.fetch(cookies.added_to(request._replace(url=self._origins.public(target))))
         return reply
 
     def room(self, host: str) -> float:
@@ -91,27 +96,43 @@ class Fetcher:
     def _is_folder(self, url: str) -> bool:
         return isinstance(self._origins.sources.get(urls.origin(url)), Path)
 
-    def _attempt(self, request: Request, pace: Pace, is_retry: bool) -> Reply:
-        if pace.is_down:
-            return Reply(request.url, failure=Reason.HOST_DOWN, detail=urls.host(request.url))
-        pace.wait(self._closed)
+    def _persist(self, request: Request, pace: Pace) -> Reply:
+        retries = self._settings.retries if request.retries is None else min(request.retries, self._settings.retries)
+        reply, interval = self._attempt(request, pace)
+        for tries in range(retries):
+            is_hopeless = pace.why_down or (pace.is_failing and reply.status != 429)
+            if not reply.is_trouble or is_hopeless or (wait := retry_after(reply)) > MAX_PAUSE:
+                break
+            if self._closed.wait(max(wait, FIRST_BACKOFF * 2**tries)):
+                break
+            refused_at = interval if reply.status in (429, 503) else 0
+            reply, interval = self._attempt(request, pace, is_retry=True)
+            if not reply.is_trouble:
+                pace.settle_under(refused_at)
+        return reply
+
+    def _attempt(self, request: Request, pace: Pace, is_retry: bool = False) -> tuple[Reply, float]:
+        """The reply, and the interval at which it was asked for."""
+        sent_at, interval = pace.wait(self._closed), pace.interval
+        if pace.why_down:
+            return Reply(request.url, failure=Reason.HOST_DOWN, detail=f"{urls.host(request.url)}: {pace.why_down}"), 0
         if self._closed.is_set():
-            return Reply(request.url, failure=Reason.CONNECTION, detail="the crawl was stopped")
-        identity = {} if request.anonymous else self._credentials.headers_for(request)
-        reply = self._send(request._replace(headers={**self._headers, **request.headers, **identity}))
+            return Reply(request.url, failure=Reason.CONNECTION, detail="the crawl was stopped"), 0
+        headers = {**self._headers, **request.headers, **self._credentials.headers_for(request)}
+        reply = self._credentials.redacted(self._send(request._replace(headers=headers)))
+        if not reply.failure and (challenge := challenge_in(reply)):
+            reply = reply._replace(failure=Reason.CHALLENGE, detail=challenge)
         if reply.failure not in NOT_REQUESTED:
-            pace.learn(reply, is_retry)
-        if not request.anonymous:
-            self._credentials.keep_cookies(reply)
-        return self._credentials.redacted(reply)
+            pace.learn(request, reply, sent_at, is_retry)
+        return reply, interval
 
     def _send(self, request: Request) -> Reply:
         origin = urls.origin(request.url)
         source = self._origins.sources.get(origin)
         if isinstance(source, Path):
             return serve(source, request, request.max_bytes or self._settings.max_bytes)
-        if source:  # naming a server is leave to reach it
-            return self._wire.send(request, source + request.url[len(origin) :], PRIVATE_RANGES)
+        if source:
+            return self._stand_ins.send(request, source)
         if self._downloader:
             reply = self._downloader(request)
             return reply._replace(url=request.url, headers={name.lower(): v for name, v in reply.headers.items()})

@@ -9,10 +9,11 @@ from sitechart.html.decoding import charset, decode
 from sitechart.html.missing import says_missing
 from sitechart.html.selectors import Selection
 from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
-from sitechart.net.robots import product_token
+from sitechart.html.walls import kind_of_wall
+from sitechart.params import without_tokens
 from sitechart.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.settings import Settings
-from sitechart.text import one_line
+from sitechart.text import REDACTED, one_line
 
 MAX_HEADINGS = 100
 
@@ -43,9 +44,8 @@ class Parser:
         self, settings: Settings, rewrite: Callable[[str], str], processor: PageProcessor | None = None
     ) -> None:
         self._settings = settings
-        self._agent = product_token(settings.fetch.user_agent)
         self._resolve = links.caching_resolver(rewrite)
-        self._resolve_media = links.caching_resolver(str)  # an image's URL may be signed, and must stay as it is
+        self._resolve_media = links.caching_resolver(self._media_url)
         self._processor = processor
 
     def parse(self, reply: Reply) -> Page:
@@ -62,10 +62,10 @@ class Parser:
         title = next((text_of(title) for title in tags["title"] if not is_inside(title, "svg")), "")
         description = one_line(structured.first(meta, "description", "og:description"))
         headings = list(islice(filter(None, (text_of(heading, 300) for heading in tags["heading"])), MAX_HEADINGS))
-        rules = directives.robots_rules(meta, headers, self._agent)
+        rules = directives.robots_rules(meta, headers, *settings.robots)
         canonical, bad_canonical = directives.canonical(tags, headers, base)
         refresh = directives.refresh(tags, headers, base)
-        alternates = directives.alternates(tags, base)
+        alternates = directives.alternates(tags, headers, base)
         found, guesses = self._links(document, rules.nofollow)
         has_scripts = any(map(scripting.would_run, tags["script"]))
         scripts = scripting.scripts_of(tags) if settings.browser.mode == "auto" else []
@@ -87,7 +87,8 @@ class Parser:
             headings=headings,
             links=links.distinct([*found, *alternates.values()]) if alternates else found,
             guesses=guesses,
-            canonical=canonical,
+            malformed=links.malformed(document.hrefs, document.anchors, base.url),
+            canonical=url if without_tokens(canonical) == url else canonical,
             bad_canonical=bad_canonical,
             refresh="" if refresh == url else refresh,
             noindex=rules.noindex,
@@ -98,7 +99,9 @@ class Parser:
             content=hashes.content,
             wording=hashes.wording,
             says_missing=says_missing(title, headings, hashes.text_size),
+            wall=kind_of_wall(steady.tags, main, hashes.text_size),
             text_size=hashes.text_size,
+            blocks=content.blocks(main) if settings.secrets.has_credentials else (),
             lines=novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
             layout=scripting.layout(main.root, [*scripts, *buttons, *controls]) if scripts else "",
             need=SHELL if is_shell else MORE_CONTROL if offers_more else "",
@@ -111,15 +114,22 @@ class Parser:
         if not (wanted.images or wanted.videos or wanted.news):
             return page
         base = links.Base(base.url, {"base": []}, encoding, self._resolve_media)
+        is_news = wanted.news and not directives.rules_for(meta, headers, f"{wanted.read_by}-news").noindex
         return page._replace(
-            images=media.images(main.root, base) if wanted.images else (),
-            videos=media.videos(main.root, nodes, title, description, base) if wanted.videos else (),
-            news=media.news(document.root, nodes, meta, title, url) if wanted.news else {},
+            images=media.images(main.root, base) if wanted.images and not rules.no_images else (),
+            videos=media.videos(main.root, nodes, title, description, base, url) if wanted.videos else (),
+            news=media.news(document.root, nodes, meta, title, url) if is_news else {},
         )
+
+    def _media_url(self, url: str) -> str:
+        """It may be signed, and so must stay as it is."""
+        return "" if self._settings.secrets.has_credentials and REDACTED in url else url
 
     def _links(self, document: _Document, nofollow: bool) -> tuple[list[str], list[str]]:
         """The links to follow, and the guesses."""
         tags, base, anchors = document.tags, document.base, document.anchors
+        if self._settings.secrets.has_credentials:
+            anchors = [None if links.acts(a) else url for a, url in zip(tags["a"], anchors, strict=True)]
         if not self._settings.crawl.follow_nofollow:
             if nofollow:
                 return [], []

@@ -3,18 +3,20 @@
 import gzip
 import io
 import tempfile
+import time
 import xml.etree.ElementTree as ET
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
 from xml.parsers import expat
 
 from sitechart import urls
+from sitechart.dates import read_date, write_date
 from sitechart.files import Staging, sibling
 from sitechart.html.decoding import decode
 from sitechart.records import Entry, Location
@@ -45,12 +47,11 @@ class _Part:
     until: str = ""
     count: int = 0
     size: int = 0
-    lastmod: str = ""
     prefixes: set[str] = field(default_factory=set)
     ranges: list[list[int]] = field(default_factory=list)
 
 
-def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, staging: Staging) -> None:
+def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, dated: bool, staging: Staging) -> None:
     """Stage the files for sorted entries: parts first, then their index, and the file at `path` last."""
     with tempfile.TemporaryFile(dir=path.parent if path.parent.is_dir() else None) as spool:
         files = _spooled(entries, spool)
@@ -60,6 +61,7 @@ def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, s
                 _write_urlset(sibling(path, file), sections[""], spool, staging)
                 continue
             index = ET.Element("sitemapindex", xmlns=_NAMESPACE)
+            earlier, now = _part_dates(sibling(path, file)), write_date(int(time.time()))
             for section, parts in sorted(sections.items()):
                 for group in [parts] if _fit_one_file(parts) else [[part] for part in parts]:
                     if group is parts:
@@ -70,13 +72,20 @@ def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, s
                         )
                     _write_urlset(target, group, spool, staging)
                     location = f"{(base_url or group[0].site).rstrip('/')}/{quote(target.name)}"
-                    _add(
-                        ET.SubElement(index, "sitemap"),
-                        {"loc": location, "lastmod": max(part.lastmod for part in group)},
-                    )
+                    changed_at = now if target in staging.changed else earlier.get(location) or now
+                    _add(ET.SubElement(index, "sitemap"), {"loc": location, "lastmod": changed_at if dated else ""})
             ET.indent(index)
             with staging.open(sibling(path, file)) as stream, _compressing(stream, path) as output:
                 output.write(_DECLARATION + ET.tostring(index, encoding="utf-8") + b"\n")
+
+
+def _part_dates(index: Path) -> dict[str, str]:
+    """When each part last changed, by the index that is being replaced."""
+    try:
+        parts = takewhile(lambda location: location.is_sitemap, read_sitemap(index.read_bytes()))
+        return {part.url: write_date(read_date(part.lastmod)) for part in parts}
+    except (OSError, ValueError):
+        return {}
 
 
 def _spooled(entries: Iterable[Entry], spool: IO[bytes]) -> dict[str, dict[str, list[_Part]]]:
@@ -96,7 +105,6 @@ def _spooled(entries: Iterable[Entry], spool: IO[bytes]) -> dict[str, dict[str, 
         position += spool.write(xml)
         part.count += 1
         part.size += len(xml)
-        part.lastmod = max(part.lastmod, entry.lastmod)
         if entry.alternates or entry.images or entry.videos or entry.news:
             part.prefixes.update(prefix for prefix in _EXTENSIONS if f"<{prefix}:".encode() in xml)
         if part.count > _LEAST_FILL * MAX_URLS or part.size > _LEAST_FILL * MAX_BYTES:

@@ -1,3 +1,3 @@
 """The parts that crawler.py, fetcher.py, parser.py and sitemap.py are built from."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

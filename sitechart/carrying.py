@@ -4,7 +4,7 @@ from sitechart import rows
 from sitechart.reasons import Reason
 from sitechart.records import Doubt, Lead, Novelty, Page, Visit
 from sitechart.scope import Scope
-from sitechart.state import VISIT_COLUMNS, Stage, State
+from sitechart.state import VISIT_COLUMNS, VISITS, Stage, State
 
 _UNSEEN = f"(u.stage IN ({Stage.QUEUED}, {Stage.CARRIED}) OR u.note = '{Reason.MAX_QUEUE}')"
 
@@ -19,7 +19,8 @@ def carry_over(state: State, scope: Scope) -> None:
         " FROM published LEFT JOIN memory USING (url) WHERE is_admitted(url)"
     )
     db.execute(
-        f"INSERT OR REPLACE INTO visits SELECT u.id, v.novelty, v.seeded, 1, {VISIT_COLUMNS.replace('v.changed', '0')}"
+        f"INSERT OR REPLACE INTO {VISITS} SELECT u.id, v.novelty, v.seeded, 1,"
+        f" {VISIT_COLUMNS.replace('v.changed', '0')}"
         f" FROM published JOIN memory v USING (url) JOIN urls u USING (url) WHERE {_UNSEEN}"
     )
     # Of what another tool published, only the date is known.
@@ -31,4 +32,4 @@ def carry_over(state: State, scope: Scope) -> None:
         (number, Visit(url, lastmod=date, lastmod_source="the published file", page=Page()))
         for number, url, date in unknown
     )
-    state.insert("visits", ((number, Novelty.LINKS, 0, 1, *rows.pack(visit)) for number, visit in placeholders))
+    state.insert(VISITS, ((number, Novelty.LINKS, 0, 1, *rows.pack(visit)) for number, visit in placeholders))

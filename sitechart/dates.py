@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 
+EARLIEST = 662_688_000  # 1991; reproducible builds date their files 1970 or 1980
 _END_OF_9999 = 253_402_300_799
 _DAY_MONTH_YEAR = re.compile(r"(?:[A-Za-z]++,? )?[0-9]{1,2}[ -][A-Za-z]{3,9}[ -][0-9]{4}")
 

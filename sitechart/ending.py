@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sitechart.audience import Audience
 from sitechart.carrying import carry_over
 from sitechart.entries import entries
 from sitechart.errors import SitechartError
-from sitechart.findings import check_publishable, sum_up
+from sitechart.findings import check_publishable, sum_up, warn_about_base_url
 from sitechart.listing import Listing
 from sitechart.net.indexnow import post_to_outbox, send_outbox
 from sitechart.on_change import run_on_change
@@ -19,6 +20,7 @@ from sitechart.scope import Scope
 from sitechart.settings import Settings
 from sitechart.state import Phase, State
 from sitechart.stats import Stats
+from sitechart.walls import check_for_walls
 from sitechart.workspace import Options
 
 
@@ -74,13 +76,16 @@ class Ending:
             publisher.read_published(self.read, self.scope, self.rewrite)
             if not stats.complete:
                 carry_over(state, self.scope)
-        listing = Listing(state, stats.start_urls[0])
+        listing = Listing(state, stats.start_urls[0], audience := Audience(settings, state))
         listing.decide()
         sum_up(state, listing, stats)
         state.db.execute("DELETE FROM changes")
         if stats.outcome == "stopped":
             return
-        check_publishable(state, stats)
+        if not options.force:
+            check_for_walls(state, stats, is_first=not state.value("SELECT 1 FROM memory"))
+        check_publishable(state, stats, audience)
+        warn_about_base_url(settings, state, stats)
         if not options.remembers:
             return
         publisher.compare()
@@ -89,7 +94,7 @@ class Ending:
         if options.dry_run:
             stats.outcome = "dry run"
         else:
-            publisher.publish(self.write, entries(state, settings.sitemap, listing.home), self._note_change)
+            publisher.publish(self.write, entries(state, settings.sitemap, listing.home, audience), self._note_change)
 
     def _note_change(self) -> None:
         """Stored before the files change, so that no kill can lose it."""

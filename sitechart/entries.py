@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 
 from sitechart import urls
+from sitechart.audience import Audience
 from sitechart.dates import write_date
 from sitechart.files import safe_name
 from sitechart.lastmod import FIRST_SIGHT
@@ -16,7 +17,7 @@ from sitechart.state import State
 _NEWS_SECONDS, _MAX_NEWS = 2 * 86400, 1000
 
 
-def entries(state: State, settings: Sitemap, home: str) -> Iterator[Entry]:
+def entries(state: State, settings: Sitemap, home: str, audience: Audience) -> Iterator[Entry]:
     home = _main_host(state, home)
     files: dict[str, str] = {}
     query = f"SELECT url, lastmod, lastmod_source, alternates, images, videos FROM {LISTED} ORDER BY url"
@@ -26,9 +27,7 @@ def entries(state: State, settings: Sitemap, home: str) -> Iterator[Entry]:
             files[authority] = (
                 "" if authority == home else safe_name(authority if is_only_another_port else urls.host(url))
             )
-        section = (
-            next((each for each in settings.sections if each.pattern.search(url)), None) if settings.sections else None
-        )
+        section = next((each for each in settings.sections if urls.matches(each.pattern, url)), None)
         hides_date = settings.lastmod == "off" or (settings.lastmod == "known" and source == FIRST_SIGHT)
         yield Entry(
             url,
@@ -38,11 +37,23 @@ def entries(state: State, settings: Sitemap, home: str) -> Iterator[Entry]:
             (section and section.changefreq) or "",
             f"{section.priority:.2f}".removesuffix("0") if section and section.priority is not None else "",
             _versions(state, url, json.loads(alternates)) if settings.hreflang and alternates else {},
-            json.loads(images) if settings.images and images else (),
-            json.loads(videos) if settings.videos and videos else (),
+            _images(json.loads(images), audience) if settings.images and images else (),
+            _videos(json.loads(videos), audience) if settings.videos and videos else (),
         )
     if settings.news:
-        yield from _news(state, home)
+        yield from (entry for entry in _news(state, home) if audience.may_show(entry.url, "news"))
+
+
+def _images(images: list[str], audience: Audience) -> list[str]:
+    return [image for image in images if audience.may_show(image, "image")]
+
+
+def _videos(videos: list[dict[str, str]], audience: Audience) -> list[dict[str, str]]:
+    return [
+        video
+        for video in videos
+        if all(audience.may_show(url, "video") for name, url in video.items() if name.endswith("_loc"))
+    ]
 
 
 def _main_host(state: State, home: str) -> str:
@@ -57,14 +68,19 @@ def _versions(state: State, url: str, alternates: dict[str, str]) -> dict[str, s
     """Only pages that are listed, and the page itself among them, if need be by the name that another gives it."""
     versions = {}
     for language, target in alternates.items():
-        query = f"SELECT alternates FROM {LISTED} AND url = ?"
-        if (theirs := state.value(query, target)) is None:
-            theirs = state.value(query, target := state.landing(target))
-        if theirs is not None:
+        if listed := _listed_as(state, target) or _listed_as(state, state.landing(target)):
+            target, theirs = listed
             versions[language] = target
             if url not in alternates.values():
                 versions |= {name: url for name, named in json.loads(theirs or "{}").items() if named == url}
     return dict(sorted(versions.items())) if url in versions.values() and len(set(versions.values())) > 1 else {}
+
+
+def _listed_as(state: State, url: str) -> tuple[str, str] | None:
+    """The spelling under which a page is listed, and its alternates."""
+    query = f"SELECT url, alternates FROM {LISTED} AND id IN (SELECT id FROM urls WHERE url = ?1 OR key = ?1)"
+    row: tuple[str, str] | None = state.db.execute(query, (urls.key(url),)).fetchone()
+    return row
 
 
 def _news(state: State, home: str) -> Iterator[Entry]:

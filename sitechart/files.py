@@ -48,7 +48,9 @@ def locked(folder: Path) -> Iterator[None]:
 class Staging:
     """Files written beside their targets, to be swapped in together in the order that they were made."""
 
-    def __init__(self) -> None:
+    def __init__(self, public: bool = True) -> None:
+        """A file that is not `public` obeys the umask, and can be made again if the power fails."""
+        self._public = public
         self.targets: list[Path] = []
         self.changed: dict[Path, Path] = {}  # target to temporary
 
@@ -59,15 +61,14 @@ class Staging:
         with temporary.open(mode, **options) as stream:
             yield stream
         filecmp.clear_cache()
-        if target.is_file() and filecmp.cmp(temporary, target, shallow=False):
+        if self._public and target.is_file() and filecmp.cmp(temporary, target, shallow=False):
             self.changed.pop(target).unlink()
 
-    def swap_in(self, durable: bool = True) -> None:
-        for temporary in self.changed.values():
-            temporary.chmod(0o644)  # for the web server, whatever the umask
-            if durable:
-                with temporary.open("rb+") as stream:
-                    os.fsync(stream.fileno())
+    def swap_in(self) -> None:
+        for temporary in self.changed.values() if self._public else ():
+            temporary.chmod(0o644)  # for the web server
+            with temporary.open("rb+") as stream:
+                os.fsync(stream.fileno())
         for target, temporary in self.changed.items():
             temporary.replace(target.resolve())
 
@@ -94,10 +95,10 @@ def replacing(target: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
         with target.open("w", encoding=encoding, newline="") as stream:
             yield stream
         return
-    with closing(Staging()) as staging:
+    with closing(Staging(public=False)) as staging:
         with staging.open(target, "w", encoding=encoding, newline="") as stream:
             yield stream
-        staging.swap_in(durable=False)
+        staging.swap_in()
 
 
 def sitemap_stem(path: Path) -> str:

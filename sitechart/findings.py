@@ -1,12 +1,15 @@
 """Summing up a judged crawl: its counts, what its owner should know, and what must stop it from being published."""
 
 from collections import Counter
+from urllib.parse import quote
 
 from sitechart import urls
+from sitechart.audience import Audience
 from sitechart.errors import GuardError, SitechartError
-from sitechart.listing import Listing, count_listed_under
+from sitechart.listing import LISTED, Listing, count_listed_under
 from sitechart.reasons import BROKEN, Reason, describe
 from sitechart.records import SHELL, Doubt
+from sitechart.settings import Settings
 from sitechart.state import Stage, State
 from sitechart.stats import Stats
 from sitechart.text import counted
@@ -48,7 +51,8 @@ _NOTES = [
 
 def sum_up(state: State, listing: Listing, stats: Stats) -> None:
     _count(state, stats)
-    _flag_pages(state, stats)
+    _flag_pages(state, stats, listing.audience)
+    _warn_about_robots(state, stats, listing.audience)
     for objection, count in listing.ignored_canonicals.items():
         stats.notes.append(
             f"{counted(count, 'canonical')} ignored, as {objection}: {listing.ignored_examples[objection]}"
@@ -82,30 +86,60 @@ def _count(state: State, stats: Stats) -> None:
     ).fetchone()
 
 
-def _flag_pages(state: State, stats: Stats) -> None:
+def _flag_pages(state: State, stats: Stats, audience: Audience) -> None:
     """In one pass, since a pass over a million pages takes seconds."""
     checks = [(stats.warnings, *each) for each in _WARNINGS] + [(stats.notes, *each) for each in _NOTES]
     columns = ", ".join(
-        f"count(*) FILTER (WHERE {test}), min({quote}) FILTER (WHERE {test})" for _, test, quote, _ in checks
+        f"count(*) FILTER (WHERE {test}), min({example}) FILTER (WHERE {test})" for _, test, example, _ in checks
     )
     query = f"SELECT {columns} FROM visits WHERE id NOT IN (SELECT id FROM left_out WHERE reason = 'wrong_guess')"
     found = state.db.execute(query, {"shell": SHELL}).fetchone()
     for (messages, _, _, what), count, example in zip(checks, found[::2], found[1::2], strict=True):
         if count:
+            if "robots.txt" in what:
+                example += "; " + audience.rule_against(example.rpartition(" ")[2], audience.us)
             messages.append(f"{counted(count, 'page')} {what} (such as {example})")
 
 
-def fate(state: State, url: str) -> tuple[str, str] | None:
+def fate(state: State, url: str, audience: Audience) -> tuple[str, str] | None:
     """Why a URL is not listed; None if it is, or if the crawl did not get to it."""
     row: tuple[str, str] | None = state.db.execute(
         "SELECT ifnull(l.reason, note), ifnull(l.detail, u.detail) FROM urls u LEFT JOIN left_out l USING (id)"
         " WHERE url = ? AND (l.id OR stage = ? AND u.id NOT IN (SELECT id FROM visits))",
         (url, Stage.REFUSED),
     ).fetchone()
+    if row and (robot := {Reason.ROBOTS.value: audience.us, Reason.READER_ROBOTS.value: audience.reader}.get(row[0])):
+        return row[0], audience.rule_against(url, robot)
     return row
 
 
-def check_publishable(state: State, stats: Stats) -> None:
+def _warn_about_robots(state: State, stats: Stats, audience: Audience) -> None:
+    """A page that is closed to all is meant to be. One that is closed to us alone is missing from the sitemap."""
+    query = "SELECT url FROM left_out JOIN urls USING (id) WHERE reason = ? AND NOT doubts & ? ORDER BY url"
+    closed = (url for (url,) in state.db.execute(query, (Reason.ROBOTS, Doubt.GUESS)))
+    if missed := [url for url in closed if audience.may_show(url)]:
+        stats.warnings.append(
+            f"robots.txt keeps {audience.us} from {counted(len(missed), 'URL')} that {audience.reader} may read,"
+            f" such as {missed[0]} ({audience.rule_against(missed[0], audience.us)})"
+        )
+
+
+def warn_about_base_url(settings: Settings, state: State, stats: Stats) -> None:
+    """By the protocol, a sitemap speaks only for its own folder, unless the site's robots.txt names it."""
+    if not settings.sitemap.base_url:
+        return
+    folder = settings.sitemap.base_url.rstrip("/") + "/"
+    address, home = folder + quote(settings.sitemap.path.name), urls.origin(state.landing(stats.start_urls[0]))
+    query = f"SELECT count(*) FROM {LISTED} AND instr(url, ?) = 1 AND instr(url, ?) != 1"
+    outside = state.value(query, home + "/", folder)
+    if outside and address not in state.get("robots", {}).get(home, ""):
+        stats.warnings.append(
+            f"sitemap.base_url puts {counted(outside, 'URL')} outside the sitemap's folder, {folder}, where search"
+            f' engines may ignore them. Serve it from the root, or add "Sitemap: {address}" to {home}/robots.txt'
+        )
+
+
+def check_publishable(state: State, stats: Stats, audience: Audience) -> None:
     """Raise, with the cause, if the start URLs failed or if there is nothing to list."""
     failures: list[str] = []
     remarks: list[str] = []
@@ -113,7 +147,7 @@ def check_publishable(state: State, stats: Stats) -> None:
         landing = state.landing(url)
         subject = url if landing == url else f"{url} redirects to {landing}"
         visit = state.visit(landing)
-        verdict = (visit.reason, visit.detail) if visit and visit.is_down else fate(state, landing)
+        verdict = (visit.reason, visit.detail) if visit and visit.is_down else fate(state, landing, audience)
         if not state.lead(landing):
             failures.append(f"{subject}, which is outside the site; put that URL in crawl.start_urls")
         elif verdict and verdict[0] == Reason.GUARD:

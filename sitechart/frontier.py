@@ -1,4 +1,4 @@
-"""The queue of URLs, in SQLite: a lane for each host and one for the browser.
+"""The queue of URLs, in SQLite: a lane for each host, one for the browser, and one for links that await a trial.
 
 Levels overlap, so that no worker waits for the slowest page of a level. When a shorter or surer way to a
 URL turns up later, its row is corrected and its links are followed again, so depth is still the shortest path.
@@ -16,9 +16,11 @@ from sitechart.hooks import Scheduler
 from sitechart.reasons import Reason
 from sitechart.records import Doubt, Lead, Novelty, Task, Visit
 from sitechart.scope import Scope
-from sitechart.state import AMONG, LEAD_COLUMNS, VISIT_COLUMNS, Stage, State
+from sitechart.spellings import Rivals, needed_after_all
+from sitechart.state import AMONG, LEAD_COLUMNS, VISIT_COLUMNS, VISITS, Stage, State
+from sitechart.trials import Trials
 
-BROWSER = "(browser)"
+BROWSER, HELD = "(browser)", "(held)"  # the lanes that are no hosts
 
 _KNOWN_URLS = 100_000  # kept in memory, in front of the database
 _READ_AHEAD = 256  # rows, over all lanes
@@ -40,11 +42,13 @@ class _Active:
 
 
 class Frontier:
-    def __init__(self, state: State, scope: Scope, max_queue: int | None, scheduler: Scheduler | None) -> None:
+    def __init__(
+        self, state: State, scope: Scope, trials: Trials, max_queue: int | None, scheduler: Scheduler | None
+    ) -> None:
         self.on_improved: Callable[[Lead, Visit, int], None] = lambda *_: None
         self.on_saved: Callable[[list[int]], object] = lambda _: None
         self._state, self._db = state, state.db
-        self._scope = scope
+        self._scope, self._trials = scope, trials
         self._max_queue = max_queue
         self._scheduler = scheduler
         self._known: dict[str, int] = {}  # URL to depth and doubts
@@ -63,6 +67,8 @@ class Frontier:
         return [url for url in links if (known := get(url, _UNKNOWN)) >> _DOUBT_BITS > depth or known & cleared]
 
     def offer(self, lead: Lead) -> None:
+        if (url := self._trials.sessions.strip(lead.url)) is not lead.url:  # it was read before that was known
+            lead = lead._replace(url=url)
         earlier = self._offers.get(lead.url)
         self._offers[lead.url] = _better(earlier, lead) if earlier else lead
 
@@ -71,7 +77,7 @@ class Frontier:
         ready = self._ready.get(lane) or self._read_ahead(lane)
         active = self._active[ready.popleft()]
         self._count(lane, -1)
-        before = rows.unpack(active.memory) if active.memory[0] else None
+        before = rows.unpack(active.memory)._replace(url=active.lead.url) if active.memory[0] else None
         return active.lead, Task(active.lead.url, active.lead.doubts, before, active.note if lane == BROWSER else "")
 
     def standing(self, url: str) -> tuple[Lead, int]:
@@ -104,6 +110,27 @@ class Frontier:
                 count += 1
         return count
 
+    def release_held(self) -> None:
+        """Put the links that were held back on trial, and queue or refuse each by its verdict."""
+        self.save()
+        query = f"SELECT {LEAD_COLUMNS} FROM urls u WHERE stage = 0 AND lane = ?"
+        held = list(map(Lead._make, self._db.execute(query, (HELD,))))
+        self._trials.decide(held)
+        self._db.execute("DELETE FROM urls WHERE stage = 0 AND lane = ?", (HELD,))
+        del self.waiting[HELD]
+        for lead in held:
+            self._known.pop(lead.url, None)
+            self.offer(lead)
+            for column in ("redirect", "refresh", "canonical") if lead.hops else ():
+                update = f"UPDATE visits SET {column} = ? WHERE url = ? AND {column} = ?"
+                self._db.execute(update, (self._trials.sessions.strip(lead.url), lead.found_on, lead.url))
+        self.save()
+
+    def requeue_twins(self) -> None:
+        for url in needed_after_all(self._state):
+            self._db.execute("UPDATE urls SET stage = 0, note = '', detail = '' WHERE url = ?", (url,))
+            self._count(urls.host(url), 1)
+
     def unvisited(self) -> tuple[int, int]:
         """How many URLs are still queued, and how many `max_queue` kept out."""
         count = f"SELECT count(*) FROM urls WHERE NOT doubts & {Doubt.CANARY} AND "
@@ -123,7 +150,7 @@ class Frontier:
     def save(self) -> None:
         self._saved_at = time.monotonic()
         visits, done, self._visits, self._done = self._visits, self._done, [], []
-        self._state.insert("visits", visits)
+        self._state.insert(VISITS, visits)
         if done:
             self._db.execute(f"UPDATE urls SET stage = {Stage.DONE} WHERE id {AMONG}", (json.dumps(done),))
             self.on_saved(done)
@@ -142,8 +169,9 @@ class Frontier:
         size = 1 if self._scheduler or lane == BROWSER else max(_READ_AHEAD // max(len(self.waiting), 1), 4)
         found = self._db.execute(
             f"SELECT u.id, {LEAD_COLUMNS}, u.note, (SELECT novelty FROM visits WHERE id = u.id), {VISIT_COLUMNS}"
-            f" FROM urls u LEFT JOIN memory v USING (url) WHERE stage = 0 AND lane = ? AND u.id NOT {AMONG}"
-            " ORDER BY rank, u.id LIMIT ?",
+            " FROM urls u LEFT JOIN memory v ON v.url = iif(u.key IS NULL, u.url,"
+            " ifnull((SELECT url FROM memory WHERE url = u.url), u.key))"
+            f" WHERE stage = 0 AND lane = ? AND u.id NOT {AMONG} ORDER BY rank, u.id LIMIT ?",
             (lane, json.dumps(taken), size),
         ).fetchall()
         for row in found:
@@ -166,21 +194,30 @@ class Frontier:
             if lead is not known or note == Reason.MAX_QUEUE:
                 self._correct(known, lead, stage)
         fresh = []
+        rivals = Rivals(self._state, offers.values())
         for lead in offers.values():
             if lead.url in self._scope:
                 self._known[lead.url] = lead.depth << _DOUBT_BITS | lead.doubts
-                fresh.append((None, *lead, *self._placed(lead)))
+                key = urls.key(lead.url)
+                fresh.append((None, *lead, *self._placed(lead, rivals), None if key == lead.url else key))
             else:
                 self._known[lead.url] = 0  # other sites' URLs are not worth storing
         self._state.insert("urls", fresh)
 
-    def _placed(self, lead: Lead) -> tuple[str, float, int, str, str]:
+    def _placed(self, lead: Lead, rivals: Rivals) -> tuple[str, float, int, str, str]:
         """The lane, rank, stage, note and detail for a URL that is up for admission."""
         refusal = self._scope.refusal(lead)
         if not refusal and self._max_queue and self.waiting.total() >= self._max_queue and lead.depth:
             refusal = Reason.MAX_QUEUE, ""
             del self._known[lead.url]  # there may be room when it is next found
         lane = urls.host(lead.url)
+        if not refusal and "?" in lead.url and lead.url not in self._scope.starts:
+            if self._trials.is_undecided(lead.url):
+                lane = lane if self._state.remembers(lead.url) else HELD
+            elif self._trials.is_tool(lead) and not self._state.remembers(lead.url):
+                refusal = Reason.ACTION, ""
+        if not refusal and (twin := rivals.better_than(lead)):
+            refusal = Reason.TWIN, twin
         if refusal:
             return lane, lead.depth, Stage.REFUSED.value, *refusal
         self.waiting[lane] += 1
@@ -193,7 +230,7 @@ class Frontier:
         )
         if stage == Stage.REFUSED:
             update = "UPDATE urls SET lane = ?, rank = ?, stage = ?, note = ?, detail = ? WHERE url = ?"
-            self._db.execute(update, (*self._placed(lead), url))
+            self._db.execute(update, (*self._placed(lead, Rivals(self._state, [lead])), url))
         elif url in self._active:
             self._active[url].lead = lead
         elif stage == Stage.DONE:

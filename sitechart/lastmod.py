@@ -1,6 +1,6 @@
 """When a page last changed in a way that a reader would see."""
 
-from sitechart.dates import read_date
+from sitechart.dates import EARLIEST, read_date
 from sitechart.net.validators import CLOCK_ECHO
 from sitechart.records import Page, Visit
 
@@ -8,8 +8,6 @@ DECLARED = "the date that the page declares"
 HEADER = "its Last-Modified header"
 FIRST_SIGHT = "the time when it was first seen"
 NOTICED = "the time when a change was first seen"
-
-_EARLIEST = read_date("1991-01-01")  # reproducible builds date their files 1970 or 1980
 
 
 def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
@@ -19,7 +17,7 @@ def dated(visit: Visit, page: Page, before: Visit | None) -> Visit:
         return visit._replace(lastmod=known, lastmod_source=before.lastmod_source)
     is_change = before is not None
     for date, source in (page.modified, DECLARED), (read_date(visit.last_modified), HEADER):
-        if max(known, _EARLIEST) < date <= visit.fetched_at - (CLOCK_ECHO if source == DECLARED else 0):
+        if max(known, EARLIEST) < date <= visit.fetched_at - (CLOCK_ECHO if source == DECLARED else 0):
             return visit._replace(lastmod=date, lastmod_source=source, changed=is_change)
     return visit._replace(
         lastmod=visit.fetched_at, lastmod_source=NOTICED if is_change else FIRST_SIGHT, changed=is_change

@@ -8,18 +8,21 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sitechart import urls
+from sitechart.audience import Audience
 from sitechart.dates import write_date
 from sitechart.html.missing import mentions_missing
 from sitechart.reasons import BROKEN, Reason
-from sitechart.records import SHELL, Doubt, Novelty
+from sitechart.records import SHELL, Doubt, Lead, Novelty
 from sitechart.rows import unpack_links
-from sitechart.state import AMONG, State
+from sitechart.spellings import claim
+from sitechart.state import AMONG, LEAD_COLUMNS, State
 from sitechart.trapped import CutTraps
 
 Verdict = tuple[Reason, str]
 
 _NO_PAGE = BROKEN | {Reason.NOT_HTML}
 _UNFIT_AS_CANONICAL = _NO_PAGE | {Reason.NOINDEX, Reason.ROBOTS, Reason.WRONG_GUESS, Reason.PRIVATE, Reason.TRAP}
+_UNFIT_AS_CANONICAL |= {Reason.READER_ROBOTS, Reason.INSECURE}
 _LEAST_MASS_CANONICAL = 3
 _MAX_CANONICAL_HOPS = 10
 LISTED = "visits v WHERE v.id NOT IN (SELECT id FROM left_out)"
@@ -41,6 +44,7 @@ class Row(NamedTuple):
     detail: str
     redirect: str
     private: int
+    members_hash: str
     title: str
     refresh: str
     noindex: str
@@ -60,8 +64,8 @@ _ROWS = f"SELECT {_COLUMNS} FROM visits v JOIN urls u USING (id)"
 class Listing:
     """Judges a finished crawl, and stores each verdict in `left_out`."""
 
-    def __init__(self, state: State, start_url: str) -> None:
-        self._state, self._db = state, state.db
+    def __init__(self, state: State, start_url: str, audience: Audience) -> None:
+        self._state, self._db, self.audience = state, state.db, audience
         self._now = time.time()
         self._start_url = start_url
         canaries = self._db.execute(
@@ -70,6 +74,8 @@ class Listing:
         self._missing_wordings = {wording for wording, _ in canaries}
         self._missing_titles = {title for _, title in canaries if mentions_missing(title)}
         self._missing_urls = self._where_missing_pages_lead()
+        self._secure_homes: dict[str, str] = state.get("secure_homes", {})
+        self._walls = self._shared_walls()
         self.traps = CutTraps(state)
         self.ignored_canonicals: Counter[str] = Counter()
         self.ignored_examples: dict[str, str] = {}
@@ -80,6 +86,7 @@ class Listing:
         self._db.execute("DELETE FROM left_out")
         self._state.set("judged", True)
         self._state.insert("left_out", self._verdicts())
+        self._state.insert("left_out", self._other_spellings())
         self._state.insert("left_out", self._duplicates("title"))
         # Where only the query differs, the title need not match.
         self._state.insert("left_out", self._duplicates("substr(url, 1, instr(url || '?', '?') - 1)"))
@@ -117,17 +124,42 @@ class Listing:
             return Reason.WRONG_GUESS, "it has no title"
         if row.noindex:
             return Reason.NOINDEX, row.noindex
+        if row.private or (row.members_hash and row.wording in self._walls):
+            return Reason.PRIVATE, ""
         if self._is_not_found_page(row):
             return Reason.SOFT_404, ""
         if row.expires and row.expires < self._now:
             return Reason.EXPIRED, write_date(row.expires)
         if row.skipped_by:
             return Reason.SKIPPED, row.skipped_by
-        if row.private:
-            return Reason.PRIVATE, ""
+        if not self.audience.may_list(row.url):
+            return Reason.READER_ROBOTS, self.audience.reader
+        if home := self._secure_homes.get(urls.origin(row.url)):
+            return Reason.INSECURE, home + row.url[len(urls.origin(row.url)) :]
         if trap := self.traps.holding(row.url, row.doubts, row.found_on, row.novelty):
             return Reason.TRAP, trap
         return None
+
+    def _shared_walls(self) -> set[str]:
+        """What the public gets alike for pages that differ for members."""
+        found = self._db.execute(
+            "SELECT wording FROM visits WHERE members_hash != '' AND wording != '' GROUP BY wording"
+            " HAVING count(DISTINCT members_hash) > 1"
+            " AND count(DISTINCT substr(url, 1, instr(url || '?', '?') - 1)) > 1"
+        )
+        return {wording for (wording,) in found}
+
+    def _other_spellings(self) -> Iterator[tuple[int, str, str]]:
+        """Among listed twins, all but the one with the best claim."""
+        found = self._db.execute(
+            f"SELECT ifnull(key, u.url) AS name, u.id, canonical != u.url, {LEAD_COLUMNS}"
+            " FROM urls u JOIN visits USING (id) WHERE id NOT IN (SELECT id FROM left_out)"
+            " AND (key NOT NULL OR u.url IN (SELECT key FROM urls WHERE key NOT NULL)) ORDER BY name"
+        )
+        for _, group in groupby(found, lambda twin: twin[0]):
+            if len(twins := list(group)) > 1:
+                best, *others = sorted(twins, key=lambda twin: (twin[2], claim(self._state, Lead(*twin[3:]))))
+                yield from ((twin[1], Reason.TWIN, best[3]) for twin in others)
 
     def _where_missing_pages_lead(self) -> set[str]:
         """A site may redirect them to a not-found page. If a link names that page too, it is a real one."""
@@ -196,14 +228,14 @@ class Listing:
     def _duplicates(self, key: str) -> Iterator[tuple[int, str, str]]:
         """Among listed pages with the same content and `key`, all but the best."""
         self._db.execute(
-            "CREATE TEMP TABLE IF NOT EXISTS twins AS SELECT id, url, content, title, canonical, alternates,"
+            "CREATE TEMP TABLE IF NOT EXISTS copies AS SELECT id, url, content, title, canonical, alternates,"
             f" (SELECT doubts FROM urls WHERE id = v.id) & {Doubt.GUESS} AS is_guess"
             f" FROM {LISTED} AND need != :shell AND content IN"
             " (SELECT content FROM visits WHERE content != '' GROUP BY content HAVING count(*) > 1)",
             {"shell": SHELL},
         )
         twins = self._db.execute(
-            f"SELECT content || {key} || alternates AS likeness, id, url, alternates FROM twins"
+            f"SELECT content || {key} || alternates AS likeness, id, url, alternates FROM copies"
             " WHERE id NOT IN (SELECT id FROM left_out) ORDER BY likeness, canonical != url, is_guess,"
             " instr(url, '://' || ? || '/') NOT IN (5, 6), url NOT LIKE 'https:%', length(url), url",
             (self.home,),

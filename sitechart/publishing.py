@@ -21,7 +21,7 @@ from sitechart.stats import Stats
 from sitechart.text import counted
 
 ReadSitemap = Callable[[bytes], Iterator[Location]]
-WriteSitemaps = Callable[[Iterable[Entry], Path, str | None, Staging], None]
+WriteSitemaps = Callable[[Iterable[Entry], Path, str | None, bool, Staging], None]
 
 CHANGES_SHOWN = 1000
 _LEAST_SECTION = 3
@@ -83,19 +83,21 @@ class Publisher:
     def guard_against_shrinking(self) -> None:
         stats, allowed = self._stats, self._settings.sitemap.max_shrink
         before = self._state.value("SELECT count(*) FROM published")
-        share = stats.removed / max(before, 1)
-        if (share > allowed and stats.removed > 10) or (share > max(allowed, 0.5) and stats.removed >= 3):
+        respelt = "SELECT count(*) FROM changes WHERE kind = 'removed' AND url IN (SELECT key FROM urls JOIN visits"
+        lost = stats.removed - self._state.value(respelt + " USING (id) WHERE id NOT IN (SELECT id FROM left_out))")
+        share = lost / max(before, 1)
+        if (share > allowed and lost > 10) or (share > max(allowed, 0.5) and lost >= 3):
             raise SitechartError(
-                f"the sitemap would lose {stats.removed:,} of its {counted(before, 'URL')} ({share:.0%}; see"
+                f"the sitemap would lose {lost:,} of its {counted(before, 'URL')} ({share:.0%}; see"
                 f" sitemap.max_shrink), such as {stats.changes['removed'][0]}. If that is right, run again with --force"
             )
 
     def publish(self, write: WriteSitemaps, entries: Iterable[Entry], before_swap: Callable[[], None]) -> None:
         """`before_swap` runs if anything is about to change, and what it stores is committed first."""
-        folder = self._path.parent
+        folder, sitemap = self._path.parent, self._settings.sitemap
         remove_leftovers(folder, sitemap_stem(self._path))
         with closing(Staging()) as staging:
-            write(entries, self._path, self._settings.sitemap.base_url, staging)
+            write(entries, self._path, sitemap.base_url, sitemap.lastmod != "off", staging)
             current = {target.name for target in staging.targets}
             stale = [folder / name for name in self._ours - current]
             self._stats.files_written = [target.name for target in staging.changed]

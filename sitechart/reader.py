@@ -5,21 +5,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sitechart.html.directives import robots_rules
 from sitechart.lastmod import dated
 from sitechart.net.validators import directives, validators
+from sitechart.privacy import as_the_public_sees, public_hash
 from sitechart.reasons import FAILURES, Reason
-from sitechart.records import REDIRECTS, Download, Page, Parse, Reply, Visit, media_type
-from sitechart.settings import Sitemap
+from sitechart.records import REDIRECTS, Download, Page, Parse, Reply, Task, Visit, media_type
+from sitechart.settings import Settings
 from sitechart.text import digest, one_line
 
 _DOCUMENT_TYPE = re.compile(r"application/(?:pdf|rtf|postscript|epub\+zip|msword|vnd\.(?:ms-[ep]|openxml|oasis).*)")
-_CHALLENGE_HEADERS = frozenset({"cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha"})
-_CHALLENGE_TITLE = re.compile(
-    r"just a moment(?:\.\.\.|…)|attention required! \| cloudflare|checking your browser.*|ddos-guard"
-    r"|one moment, please\.\.\.|pardon our interruption|request rejected|making sure you're not a bot!",
-    re.IGNORECASE,
-)
-_PASSWORD_FIELD = re.compile(rb"""type=["']?password""", re.IGNORECASE)
+_READ_FROM_THE_PAGE = ("page", "rendering", "private", "public_hash", "members_hash", "directives", "recipe")
 
 
 def crashed(url: str, error: Exception) -> Reply:
@@ -28,7 +24,7 @@ def crashed(url: str, error: Exception) -> Reply:
 
 @dataclass(frozen=True)
 class Reader:
-    settings: Sitemap
+    settings: Settings
     parse: Parse
     rewrite: Callable[[str], str]
     recipe: str
@@ -45,35 +41,37 @@ class Reader:
             return kept
         return dated(visit, visit.page, before) if visit.page else visit
 
+    def trial(self, reply: Reply) -> Visit:
+        """For a request outside the frontier."""
+        return self.read(Download(Task(reply.url), reply))
+
     def as_served(self, download: Download) -> Visit:
         before, reply = download.task.before, download.reply
         if before and download.is_unchanged:
             etag, last_modified = (before.etag, before.last_modified) if reply.status == 304 else validators(reply)
-            page, rendering = before.page, before.rendering
-        else:
-            if verdict := self._without_page(reply):
-                return verdict
-            etag, last_modified = validators(reply)
-            page, rendering = self.parse(reply) if reply.is_html else _document(reply), None
-            if page.text_size < 1000 and _CHALLENGE_TITLE.fullmatch(page.title):
-                return _visit(reply, Reason.CHALLENGE, page.title)
-            if before and before.page and reply.is_html and _is_cut_off(reply, page, before.page):
-                return _visit(reply, Reason.BAD_RESPONSE, "the page ends too soon")
+            kept = {name: getattr(before, name) for name in _READ_FROM_THE_PAGE}
+            return _visit(reply)._replace(etag=etag, last_modified=last_modified, **kept)
+        visit = self.answer(reply, before)
+        if not (public := download.public):
+            return visit
+        is_same = public_hash(public) == public_hash(reply) and public.is_html == reply.is_html
+        return as_the_public_sees(visit, visit if is_same else self.answer(public, before), public, before)
+
+    def answer(self, reply: Reply, before: Visit | None = None) -> Visit:
+        """What one reply says."""
+        if verdict := self._without_page(reply):
+            return verdict
+        page = self.parse(reply) if reply.is_html else _document(reply)
+        if before and before.page and reply.is_html and _is_cut_off(reply, page, before.page):
+            return _visit(reply, Reason.BAD_RESPONSE, "the page ends too soon")
+        etag, last_modified = validators(reply)
         return _visit(reply)._replace(
-            private=bool(page and download.public and self._is_private(download, download.public, page)),
-            etag=etag,
-            last_modified=last_modified,
-            directives=directives(reply),
-            recipe=self.recipe,
-            page=page,
-            rendering=rendering,
+            etag=etag, last_modified=last_modified, directives=directives(reply), recipe=self.recipe, page=page
         )
 
     def _without_page(self, reply: Reply) -> Visit | None:
         if reply.failure:
             return _visit(reply, reply.failure, reply.detail)
-        if not _CHALLENGE_HEADERS.isdisjoint(reply.headers):
-            return _visit(reply, Reason.CHALLENGE, reply.summary)
         if reply.status in REDIRECTS:
             if target := reply.location:
                 return _visit(reply, Reason.REDIRECT)._replace(redirect=self.rewrite(target))
@@ -84,30 +82,15 @@ class Reader:
         if reply.is_html:
             return None
         kind = media_type(reply.headers)
-        if not (self.settings.documents and _DOCUMENT_TYPE.fullmatch(kind)):
+        if not (self.settings.sitemap.documents and _DOCUMENT_TYPE.fullmatch(kind)):
             return _visit(reply, Reason.NOT_HTML, one_line(kind, 100))
-        is_hidden = re.search(r"noindex|(?<![:\w])none", reply.headers.get("x-robots-tag", "").lower())
-        return _visit(reply, Reason.NOINDEX, "X-Robots-Tag") if is_hidden else None
-
-    def _is_private(self, download: Download, public: Reply, page: Page) -> bool:
-        """With credentials, a page is public only if it also answers without them, and not with a login form."""
-        before = download.task.before
-        if public.is_trouble and before and before.page:
-            return bool(before.private)
-        if public.failure or public.status != 200 or download.has_private_data:
-            return True
-        if not public.is_html or public.body == download.reply.body:
-            return False
-        seen = self.parse(public)
-        if download.is_unchanged and before and before.rendering:  # the remembered page is not as it is served
-            return bool(before.private)
-        asks_login = _PASSWORD_FIELD.search(public.body) and seen.content != page.content
-        return bool(seen.noindex or seen.refresh or asks_login) or seen.title != page.title
+        noindex = robots_rules({}, reply.headers, *self.settings.robots).noindex
+        return _visit(reply, Reason.NOINDEX, noindex) if noindex else None
 
     def _kept(self, before: Visit, failed: Visit) -> Visit | None:
         """A failing URL keeps its last good page, or its redirect, for `keep_failing`."""
         since = before.failing_since or failed.fetched_at
-        if not (before.page or before.redirect) or failed.fetched_at - since >= self.settings.keep_failing:
+        if not (before.page or before.redirect) or failed.fetched_at - since >= self.settings.sitemap.keep_failing:
             return None
         return before._replace(
             status=failed.status,

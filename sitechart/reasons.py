@@ -13,6 +13,7 @@ class Reason(StrEnum):
     MAX_DEPTH = "max_depth"
     MAX_QUEUE = "max_queue"
     TRAP = "trap"
+    TWIN = "other_spelling"
     ROBOTS = "robots"
     GUARD = "security_blocked"
     # Failed, perhaps only tonight.
@@ -35,6 +36,8 @@ class Reason(StrEnum):
     REDIRECT_LOOP = "redirect_loop"
     NOT_HTML = "not_html"
     NOINDEX = "noindex"
+    READER_ROBOTS = "robots_for_reader"
+    INSECURE = "http_twin"
     EXPIRED = "expired"
     SKIPPED = "skip_selector"
     PRIVATE = "private"
@@ -57,6 +60,7 @@ _MEANINGS = {
     Reason.MAX_DEPTH: "it is more clicks away than crawl.max_depth",
     Reason.MAX_QUEUE: "the queue had reached crawl.max_queue",
     Reason.TRAP: "it is part of an endless series of pages with nothing new",
+    Reason.TWIN: "the site also spells it another way, with other escapes or another order of parameters",
     Reason.ROBOTS: "robots.txt forbids it; allow it there, or set fetch.obey_robots = false",
     Reason.GUARD: "its address is not public; to reach a private one, add it to fetch.allow_private",
     Reason.ROBOTS_UNREADABLE: "robots.txt could not be read, so nothing on its host may be crawled",
@@ -77,6 +81,8 @@ _MEANINGS = {
     Reason.REDIRECT_LOOP: "its redirects never reach a page",
     Reason.NOT_HTML: "it is not an HTML page",
     Reason.NOINDEX: "it is marked noindex",
+    Reason.READER_ROBOTS: "robots.txt forbids it to the search engine; see sitemap.read_by",
+    Reason.INSECURE: "it is the http twin of an https site's page",
     Reason.EXPIRED: "it has expired",
     Reason.SKIPPED: "it matches sitemap.skip_selectors",
     Reason.PRIVATE: "it needs credentials; see sitemap.list_private",

@@ -6,14 +6,18 @@ They are named tuples, which are several times quicker to make and to copy than 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from string import punctuation
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
 from sitechart import urls
 from sitechart.reasons import Reason
 
+if TYPE_CHECKING:
+    from sitechart.net.cookies import Cookies
+
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+MAX_HOPS = 20  # redirects and canonicals in a row
 _STARTS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?!\?xml)")  # for a reply that does not say what it is
 _NOTHING: Mapping[str, Any] = {}
 
@@ -30,7 +34,7 @@ class Request(NamedTuple):
     html_only: bool = False  # any other body is dropped after its headers
     max_bytes: int | None = None  # in place of the setting
     truncate: bool = False  # keep the first `max_bytes` instead of failing
-    anonymous: bool = False  # no credentials and no cookies
+    anonymous: bool = False  # without the owner's credentials
     retries: int | None = None  # at most
     ignore_robots: bool = False
 
@@ -70,6 +74,11 @@ class Reply(NamedTuple):
         return self.failure in _PASSING or self.status >= 500 or self.status in (408, 429)
 
     @property
+    def is_refusal(self) -> bool:
+        """As a firewall gives."""
+        return self.status == 403 or self.failure is Reason.CHALLENGE
+
+    @property
     def summary(self) -> str:
         return self.detail or self.failure or f"HTTP {self.status}"
 
@@ -88,6 +97,7 @@ class Page(NamedTuple):
     headings: Sequence[str] = ()
     links: Sequence[str] = ()
     guesses: Sequence[str] = ()
+    malformed: Sequence[str] = ()  # links that no browser could follow, as written
     canonical: str = ""
     bad_canonical: str = ""  # as written, where it is no http(s) URL
     refresh: str = ""  # where a meta refresh or a script sends the reader
@@ -99,7 +109,9 @@ class Page(NamedTuple):
     content: str = ""  # equal for copies of one page, whatever their titles
     wording: str = ""  # equal for a not-found page under any URL
     says_missing: bool = False
+    wall: str = ""  # SIGN_IN or CONSENT, if it has such a form
     text_size: int = 0
+    blocks: Sequence[str] = ()  # its text, read only to tell what is private, and never stored
     lines: Sequence[int] = ()  # hashes of its lines without digits and dates, for finding traps
     layout: str = ""  # empty if it has no scripts
     need: str = ""  # why it plainly needs a browser
@@ -113,6 +125,7 @@ class Page(NamedTuple):
 
 
 Parse = Callable[[Reply], Page]
+SIGN_IN, CONSENT = "sign-in", "consent"
 # Reasons to render.
 SAMPLE = "a sample of its layout"
 LAYOUT = "its layout gains from scripts"
@@ -133,6 +146,7 @@ class Rendering(NamedTuple):
     repeatable: bool = False  # `document` and `sources` tell all that it depended on
     document: str = ""  # a hash of the HTML as served
     sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
+    public_sources: Mapping[str, Sequence[str]] = _NOTHING  # those of the rendering without credentials
     served_fingerprint: str = ""
     shown_fingerprint: str = ""
 
@@ -155,6 +169,8 @@ class Visit(NamedTuple):
     redirect: str = ""
     failing_since: int = 0
     private: bool = False
+    public_hash: str = ""  # of the answer without credentials
+    members_hash: str = ""  # of the page with credentials, if it has text that the public one lacks
     etag: str = ""
     last_modified: str = ""
     directives: str = ""  # the headers that bear on listing
@@ -210,6 +226,7 @@ class Task(NamedTuple):
     before: Visit | None = None  # from the last published crawl
     render_why: str = ""  # set if it is Chrome's turn
     reply: Reply | None = None  # the document to render, if it was kept
+    cookies: "Cookies | None" = None  # from the redirects that lead to it, if it answers only with them
 
 
 class Download(NamedTuple):
@@ -219,7 +236,7 @@ class Download(NamedTuple):
     reply: Reply
     is_unchanged: bool = False  # so is all that it depends on, and `task.before` holds
     public: Reply | None = None  # the answer without credentials
-    has_private_data: bool = False
+    bounce: "tuple[str, Cookies] | None" = None  # the page that its redirects reached, with their cookies
     rendered: Visit | None = None
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from sitechart.records import Page, Rendering, Visit
 
 _VISIT = [name for name in Visit._fields if name not in ("page", "rendering")]
-_AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "lines", "guesses"]
-_PLAIN = [name for name in Page._fields if name not in (*_AS_JSON, "links")]
+_AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "lines", "guesses", "malformed"]
+_PLAIN = [name for name in Page._fields if name not in (*_AS_JSON, "links", "blocks")]
 COLUMNS = [*_VISIT, *_PLAIN, *_AS_JSON, "rendering", "link_count", "links"]
 
 _visit_values, _plain_values, _json_values = attrgetter(*_VISIT), attrgetter(*_PLAIN), attrgetter(*_AS_JSON)

@@ -35,6 +35,16 @@ MIGRATIONS = [
     CREATE TABLE samples (url TEXT PRIMARY KEY, layout TEXT);
     CREATE TABLE outbox (url TEXT PRIMARY KEY, since INT);
     """,
+    """
+    ALTER TABLE urls ADD key TEXT;  -- if it differs from the URL
+    CREATE INDEX twins ON urls (key) WHERE key NOT NULL;
+    CREATE TABLE IF NOT EXISTS memory AS SELECT * FROM visits WHERE 0;
+    """
+    + "".join(
+        f"ALTER TABLE {table} ADD {column} TEXT DEFAULT '';"
+        for table in ("visits", "memory")
+        for column in ("public_hash", "members_hash", "wall", "malformed")
+    ),
 ]
 
 

@@ -1,39 +1,13 @@
 """Which URLs belong to the site, and which of those may be requested."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
-from sitechart import urls
+from sitechart import actions, urls
 from sitechart.reasons import Reason
-from sitechart.records import Doubt, Lead
+from sitechart.records import MAX_HOPS, Doubt, Lead
 from sitechart.settings import Settings
-
-MAX_HOPS = 20
-
-_LOG_OUT = r"(?:log|sign)[_-]?(?:out|off)|abmelden|deconnexion"
-_DEEDS = (
-    rf"{_LOG_OUT}|delete|del|remove|destroy|trash|unsubscribe|purge|reset|revert|rollback|vote|upvote|downvote"
-    r"|(?:add|remove|empty|clear)(?:[_-]?(?:to|from))?[_-]?(?:cart|basket|bag|wishlist|compare|item)"
-)
-# What wikis and blogs offer to do with a page. Each would multiply the crawl, and none is a page of its own.
-_TOOLS = r"add|edit|history|info|raw|watch|unwatch|diff|revisions|backlink|login|register|media|export_\w++"
-_ACTION_QUERY = re.compile(
-    rf"[?&](?:(?:action|act|do|cmd|op|task|mode)=(?:\w++\.)?(?:(?:{_DEEDS})(?:[_-][\w-]*+)?|{_TOOLS})(?:&|$)"
-    rf"|(?:{_DEEDS})(?:[=&]|$)|redirect=no(?:&|$))",
-    re.IGNORECASE,
-)
-_ACTION_WORD = re.compile(
-    rf"(?<![a-z])(?:{_DEEDS}|cancel|disable|approve|checkout|subscribe|unfollow|(?:cart|basket)/(?:add|clear|update))"
-    r"(?-i:(?![a-z]))",
-    re.IGNORECASE,
-)
-_LOGS_OUT = re.compile(rf"[/=_-](?:{_LOG_OUT})(?![a-z-])", re.IGNORECASE)
-
-
-def looks_like_action(url: str) -> bool:
-    """The strict test, for a URL that no link names."""
-    return bool(_ACTION_WORD.search(url, len(urls.origin(url))) or _ACTION_QUERY.search(url))
 
 
 def twins(url: str) -> list[str]:
@@ -83,15 +57,14 @@ class Scope:
         return None
 
     def _is_action(self, lead: Lead) -> bool:
-        if lead.doubts & Doubt.GUESS and not lead.doubts & Doubt.PROBE and looks_like_action(lead.url):
+        if lead.doubts & Doubt.GUESS and not lead.doubts & Doubt.PROBE and actions.looks_like_action(lead.url):
             return True
-        if self._has_credentials and _LOGS_OUT.search(lead.url, len(urls.origin(lead.url))):
-            return True
-        return "?" in lead.url and bool(_ACTION_QUERY.search(lead.url))
+        return actions.is_action(lead.url) or (self._has_credentials and actions.is_members_action(lead.url))
 
 
-def _first_match(patterns: Iterable[re.Pattern[str]], url: str) -> str:
-    for pattern in patterns:
-        if pattern.search(url):
-            return pattern.pattern
+def _first_match(patterns: Sequence[re.Pattern[str]], url: str) -> str:
+    for spelling in dict.fromkeys([url, urls.key(url)]):
+        for pattern in patterns:
+            if pattern.search(spelling):
+                return pattern.pattern
     return ""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Any, Self
@@ -119,6 +120,9 @@ class Sitemap:
     lastmod: str = setting(
         "auto", one_of("auto", "known", "off"), "`known` omits dates that are only a first sighting; `off` omits all."
     )
+    read_by: str = setting(
+        "googlebot", values.robot, "The robot whose `noindex` and robots.txt rules also decide what is listed."
+    )
     skip_selectors: tuple[str, ...] = setting([], many(values.selector), "A page that matches one is not listed.")
     list_private: bool = setting(False, flag, "Also list pages that answer only with credentials.")
     images: bool = setting(False, flag, "List each page's images.")
@@ -226,6 +230,13 @@ class Settings:
             )
         return cls(**build(TABLES, tables, folder), folder=folder)
 
+    @cached_property
+    def robots(self) -> tuple[str, str]:
+        """Our name and that of the sitemap's reader, as robots.txt and robots tags know them."""
+        agent = self.fetch.user_agent  # such as "Mozilla/5.0 (compatible; name/1.0)"
+        named = re.search(r"compatible; *+([\w-]++)", agent) or re.search(r"([\w-]++)", agent)
+        return named[1].lower() if named else "sitechart", self.sitemap.read_by
+
     def starts(self, given: Sequence[str]) -> Sequence[str]:
         """The start URLs that a program gave, checked, or else those of the settings."""
         starts = build_table(Crawl, {"start_urls": given}, "crawl", self.folder).start_urls or self.crawl.start_urls
@@ -247,6 +258,7 @@ class Settings:
         fingerprinting = crawl.ignore_selectors, crawl.drop_params, __version__
         reading = (
             (crawl.follow_nofollow, self.fetch.user_agent, self.origins, self.extract, self.secrets.has_credentials),
+            (sitemap.read_by, sitemap.list_private),
             (sitemap.skip_selectors, sitemap.images, sitemap.videos, sitemap.news, sitemap.documents),
             (browser.mode, browser.more_selectors, browser.render_urls, browser.max_expansions, browser.settle),
         )

@@ -14,10 +14,11 @@ from sitechart import rows, schema, urls
 from sitechart.errors import SitechartError
 from sitechart.files import safe_name
 from sitechart.reasons import FAILURES, NOT_REQUESTED
-from sitechart.records import Doubt, Lead, Visit
+from sitechart.records import MAX_HOPS, Doubt, Lead, Visit
 
 LEAD_COLUMNS = "u.url, u.depth, u.doubts, u.found_on, u.hops"
 VISIT_COLUMNS = ", ".join(f"v.{name}" for name in rows.COLUMNS)
+VISITS = f"visits (id, novelty, seeded, carried, {', '.join(rows.COLUMNS)})"  # to insert into
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes a JSON list
 _ROWS_AT_ONCE = 256  # times the widest table's columns, well under the 32,766 values that SQLite binds
 
@@ -53,7 +54,8 @@ def open_state(path: Path | None, *, scratch: bool = False, read_only: bool = Fa
             else:
                 db.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
-                    "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 20000; PRAGMA journal_size_limit = 1e8;"
+                    "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 20000;"
+                    "PRAGMA journal_size_limit = 100000000;"
                 )
                 schema.migrate(db, path)
             yield State(db)
@@ -112,6 +114,10 @@ class State:
         row = self.db.execute(f"SELECT {LEAD_COLUMNS} FROM urls u WHERE url = ?", (url,)).fetchone()
         return Lead(*row) if row else None
 
+    def remembers(self, url: str) -> bool:
+        """Whether the last published crawl had an indexable page under this very spelling."""
+        return bool(self.value("SELECT 1 FROM memory WHERE url = ? AND noindex = ''", url))
+
     def requests_made(self) -> int:
         unsent = ", ".join(f"'{reason}'" for reason in NOT_REQUESTED)
         canaries = f"SELECT id FROM urls WHERE doubts & {Doubt.CANARY}"
@@ -123,10 +129,10 @@ class State:
         return [(Lead(*row[:5]), rows.unpack(row[5:])) for row in self.db.execute(query, (count,))][::-1]
 
     def redirects_from(self, url: str) -> list[str]:
-        """The URL and each that it leads to. In a loop, the last is one that came before."""
+        """The URL and each that it leads to, as far as the crawl follows. A loop ends in one that came before."""
         trail = [url]
         query = "SELECT CASE WHEN redirect != '' THEN redirect ELSE refresh END FROM visits WHERE url = ?"
-        while trail[-1] not in trail[:-1] and (target := self.value(query, trail[-1])):
+        while len(trail) <= MAX_HOPS + 1 and trail[-1] not in trail[:-1] and (target := self.value(query, trail[-1])):
             trail.append(target)
         return trail
 
@@ -168,6 +174,7 @@ class State:
                 db.execute(f"INSERT OR REPLACE INTO memory ({columns}) SELECT {columns} FROM visits")
             db.execute("DELETE FROM visits")
         self.set("partly_published", False)
+        self.set("secure_homes", {})
         db.execute("DELETE FROM urls")
         still_rendered = "SELECT url, m.layout FROM samples JOIN memory m USING (url) WHERE m.rendering != ''"
         db.execute(f"DELETE FROM samples WHERE (url, layout) NOT IN ({still_rendered})")

@@ -3,6 +3,8 @@
 import re
 from hashlib import sha1
 
+REDACTED = "REDACTED"  # stands for a secret that a site has echoed
+
 # Control characters, bidirectional overrides, and what XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

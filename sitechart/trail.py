@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sitechart import urls
 from sitechart.frontier import Frontier
 from sitechart.records import SHELL, Doubt, Lead, Novelty, Page, Visit
-from sitechart.scope import Scope
+from sitechart.scope import Scope, twins
 from sitechart.series import MAX_MISSES, Series, next_page
 from sitechart.state import State
 from sitechart.traps import Kin, Traps
@@ -21,7 +21,7 @@ class Trail:
         self._state, self._frontier, self._scope = state, frontier, scope
         self._series = Series(self._served_links)
         self.traps = Traps(self._served_links)
-        self._bounced: set[str] = set()
+        self._secure_homes: dict[str, str] = state.get("secure_homes", {})  # by http origin
         self._tested_origins: set[str] = set()
         frontier.on_improved = self.follow
         for lead, visit in state.latest_visits(_REPLAYED) if resumed else ():
@@ -53,6 +53,9 @@ class Trail:
             self._probe(lead, lead.hops + 1)
         if is_miss or not page:
             return
+        if secure := self._secure_twin(lead):  # its links would only lead on through the whole twin site
+            self._frontier.offer(Lead(secure, lead.depth, lead.doubts, lead.url, lead.hops + 1))
+            return
         doubts = lead.doubts & _INHERITED
         if lead.doubts & Doubt.GUESS and not page.title:  # a fragment's links are no surer than it is
             doubts |= Doubt.GUESS
@@ -65,13 +68,14 @@ class Trail:
             self._frontier.offer(Lead(page.canonical, lead.depth, lead.doubts & ~Doubt.PROBE, lead.url, lead.hops + 1))
         self._test_not_found(lead)
 
-    def retry_after_bounce(self, lead: Lead, visit: Visit) -> None:
-        """A page may send a new visitor away for a cookie, and answer when the visitor is sent back."""
-        if lead.hops and visit.redirect and visit.redirect not in self._bounced:
-            self._frontier.save()
-            if lead.url in self._state.redirects_from(visit.redirect)[1:]:
-                self._bounced |= {visit.redirect, lead.url}
-                self._frontier.requeue([visit.redirect])
+    def _secure_twin(self, lead: Lead) -> str:
+        """Where an https site has the page that it also serves by http."""
+        origin = urls.origin(lead.url)
+        if not lead.depth and origin.startswith("https:"):
+            self._secure_homes |= dict.fromkeys(twins(lead.url)[2:], origin)
+            self._state.set("secure_homes", self._secure_homes)
+        home = self._secure_homes.get(origin)
+        return home + lead.url[len(origin) :] if home else ""
 
     def _is_outage(self, failing: str) -> bool:
         self._frontier.save()

@@ -1,4 +1,4 @@
-"""Resolving a link as a browser does, into the one spelling that is checked, sent and listed."""
+"""Resolving a link as a browser does, into the URL that is checked, sent and listed. It keeps the site's spelling."""
 
 import re
 import socket
@@ -16,7 +16,8 @@ _HOST_AND_PORT = re.compile(r"(\[[^\]]*+\]|[^:]*+)(?::([0-9]*+))?")
 _HOST_NAME = re.compile(r"[a-z0-9._-]+")
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]++|0x[0-9a-f]*+)\.?$")
 _PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)+")
-_NEEDS_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|%|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
+_NEEDS_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
 
@@ -55,6 +56,25 @@ def typed(text: str) -> str | None:
     text = text.strip()
     has_scheme = re.match(r"[A-Za-z][A-Za-z0-9+-]*+:(?![0-9]++(?:[/?#]|$))", text)
     return resolve(text if has_scheme else "https://" + text)
+
+
+def may_have_twins(url: str) -> bool:
+    return "&" in url or "%" in url or "~" in url
+
+
+def key(url: str) -> str:
+    """Equal for twins: URLs that differ only in their escapes, or in the order of their parameters."""
+    if not may_have_twins(url):
+        return url
+    address, _, query = _ESCAPE.sub(_standard_escape, url).partition("?")
+    # Raw pairs, since decoding and encoding them again would alter some.
+    pairs = sorted(filter(None, dict.fromkeys(query.split("&"))), key=lambda pair: pair.partition("=")[0])
+    return f"{address}?{'&'.join(pairs)}" if pairs else address
+
+
+def matches(pattern: re.Pattern[str], url: str) -> bool:
+    """An owner's pattern may be written for the site's spelling or for the key."""
+    return bool(pattern.search(url) or (may_have_twins(url) and pattern.search(key(url))))
 
 
 def origin(url: str) -> str:
@@ -121,26 +141,24 @@ def _punycode(name: str) -> str:
 
 
 def _escape(text: str, encoding: str) -> str:
-    def spell(match: re.Match[str]) -> str:
-        found = match[0]
-        if len(found) == 3 and found[0] == "%":
-            character = chr(int(found[1:], 16))
-            return character if _UNRESERVED.match(character) else found.upper()
-        return quote(found, "", encoding, "xmlcharrefreplace")
+    return _NEEDS_ESCAPE.sub(lambda found: quote(found[0], "", encoding, "xmlcharrefreplace"), text)
 
-    return _NEEDS_ESCAPE.sub(spell, text)
+
+def _standard_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
 def _without_dots(path: str) -> str:
-    if "/." not in path:
+    if "/." not in path and "/%2" not in path:
         return path
     kept: list[str] = []
-    segments = path.split("/")[1:]
-    for segment in segments:
-        if segment == "..":
+    for segment in path.split("/")[1:]:
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
             del kept[-1:]
-        elif segment != ".":
+        elif dots != ".":
             kept.append(segment)
-    if segments[-1] in (".", ".."):
+    if dots in (".", ".."):
         kept.append("")
     return "/" + "/".join(kept)

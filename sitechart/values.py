@@ -29,6 +29,12 @@ def header_text(value: object) -> str:
     return text(value).strip()
 
 
+def robot(value: object) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]*", name := text(value).strip(), re.ASCII):
+        raise ValueError('expected one robot\'s name as robots.txt has it, such as "googlebot" or "bingbot"')
+    return name.lower()
+
+
 def flag(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("expected true or false, without quotes")

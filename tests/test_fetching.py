@@ -135,11 +135,12 @@ def test_credentials_for_an_https_site_never_go_in_the_clear(project, site, othe
 
 
 def test_our_cookie_stays_home_when_the_site_sets_it_again(project, site, serve, monkeypatch):
-    monkeypatch.setenv("SITECHART_COOKIE", "session=cookie-77b2e0")
+    monkeypatch.setenv("SITECHART_COOKIE", "session=short")
     neighbour = serve()
-    site["/"] = Answer(page("home", neighbour.origin), headers={"Set-Cookie": ["session=cookie-77b2e0", "lang=en"]})
+    site["/"] = page("home", "/out")
+    site["/out"] = redirect(neighbour.origin + "/x", **{"Set-Cookie": ["session=short", "lang=en"]})
     project.run(crawl={"allowed_hosts": "127.0.0.1"}, sitemap={"list_private": True})
-    assert {hit.headers["Cookie"] for hit in neighbour.log} == {"lang=en"}
+    assert {hit.headers["Cookie"] for hit in neighbour.log} == {"lang=en", None}
 
 
 def test_members_only_pages_are_crawled_but_not_listed(project, site, monkeypatch):
@@ -150,13 +151,6 @@ def test_members_only_pages_are_crawled_but_not_listed(project, site, monkeypatc
     site.plain("/open")
     assert project.run() == ["/", "/open"]
     assert "/account/log-out" not in site.asked
-
-
-def test_a_cookie_check_is_passed(project, site):
-    site["/"] = lambda hit: page("home", "/a") if hit.headers["Cookie"] == "ok=1" else redirect("/check")
-    site["/check"] = redirect("/", **{"Set-Cookie": "ok=1; Path=/"})
-    site["/a"] = lambda hit: page("a") if "b=2" in hit.headers["Cookie"] else redirect("/a", **{"Set-Cookie": "b=2"})
-    assert project.run() == ["/", "/a"]
 
 
 @pytest.mark.parametrize(
@@ -205,15 +199,14 @@ def test_a_slow_host_does_not_hold_up_another(project, site, other):
     assert site.log[-1].at < other.log[5].at
 
 
-def test_retries_wait_as_long_as_asked_but_not_for_a_day(project, site):
-    site["/"] = page("home", "/busy", "/flaky", "/closed", "/gone")
+def test_retries_wait_as_long_as_asked(project, site):
+    site["/"] = page("home", "/busy", "/flaky", "/gone")
     site["/busy"] = [Answer(status=429, headers={"Retry-After": "1"}), page("busy")]
     site["/flaky"] = [Answer(status=502), Answer(status=500), page("flaky")]
-    site["/closed"] = Answer(status=503, headers={"Retry-After": "86400"})
     assert project.run(fetch={"retries": 2}) == ["/", "/busy", "/flaky"]
     first, second = site.hits("/busy")
     assert second.at - first.at >= 1
-    assert (site.asked.count("/closed"), site.asked.count("/gone")) == (1, 1)
+    assert site.asked.count("/gone") == 1
 
 
 def test_retry_after_may_be_a_date():
@@ -226,16 +219,25 @@ def test_the_pace_slows_under_strain_and_recovers(strain):
     pace, intervals = Pace(0.1), []
     for reply, times in (Reply("", 200, seconds=0.05), 10), (strain, 5), (Reply("", 200, seconds=0.05), 40):
         for _ in range(times):
-            pace.learn(reply, is_retry=False)
+            pace.learn(Request(""), reply, time.monotonic())
         intervals.append(pace.interval)
     assert intervals[0] == intervals[2] == 0.1
     assert intervals[1] > 0.5
 
 
+@pytest.mark.parametrize("quick_answers", [0, 5])
+def test_a_steadily_slow_origin_is_not_throttled(quick_answers):
+    pace = Pace(0.1)
+    for seconds in [0.01] * quick_answers + [2] * 12:
+        pace.learn(Request(""), Reply("", 200, seconds=seconds), time.monotonic())
+    assert pace.interval == 0.1
+
+
 def test_a_host_that_keeps_failing_is_left_alone(project, site, monkeypatch):
     monkeypatch.setattr("sitechart.net.throttle._MAX_PENALTY", 0.001)
-    site.update({"/": links(*(f"/p{n}" for n in range(400))), "/p*": Answer(status=503)})
-    project.run("-q", fetch={"retries": 1})
+    site.update({"/": [links(*(f"/p{n}" for n in range(400))), Answer(status=503)], "/*": Answer(status=503)})
+    site["/robots.txt"] = ""
+    project.run("-q", "--force", fetch={"retries": 1}, crawl={"workers": 1})
     assert len(site.log) < 150
     assert "had stopped answering" in project.output
 

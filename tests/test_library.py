@@ -95,3 +95,13 @@ def test_a_url_policy_filters_then_rewrites_and_cannot_pass_the_guard(site, forb
     with Crawler(settings, url_policy=Policy()) as crawler:
         pages, stats = crawler.crawl(site.origin)
     assert (paths(pages), stats.security_blocked) == (["/", "/now"], 1)
+
+
+def test_stopping_does_not_wait_for_a_seed(site):
+    site.update({"/": page("home"), "/seed.xml": Answer(delay=60)})
+    settings = Settings.from_env(delay=0, allow_private="127.0.0.1", seed_sitemaps=site.origin + "/seed.xml")
+    with Crawler(settings) as crawler:
+        future = crawler.start(site.origin)
+        wait_until(lambda: "/seed.xml" in site.asked)
+        crawler.stop()
+        assert future.result(timeout=10).stats.outcome == "stopped"

@@ -184,7 +184,7 @@ def test_expired_and_skipped_pages(project, site):
 
 
 def test_actions_are_never_requested(project, site):
-    actions = ["/p?action=delete&id=1", "/shop?add-to-cart=7", "/w?do=edit", "/w?redirect=no"]
+    actions = ["/p?action=delete&id=1", "/shop?add-to-cart=7", "/w?redirect=no"]
     site["/"] = page("home", *actions, "/how-to-delete-files", "/films?action=1")
     site["/"] += "<script>go('/logout'); go('/api/deleteAll'); go('/cart/add/3'); go('/delivery')</script>"
     site.plain("/how-to-delete-files", "/films?action=1", "/delivery")

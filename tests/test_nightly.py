@@ -14,6 +14,7 @@ import pytest
 
 from sitechart import rows, schema
 from sitechart.files import locked
+from sitechart.state import open_state
 from tests.project import Project, read_entries
 from tests.server import Answer, links, page, prose, redirect
 from tests.test_browser import wait_until
@@ -338,7 +339,7 @@ def test_a_bad_database_is_named_and_the_sitemap_stays(project, site, damage, ca
 def test_the_schema_has_a_column_for_each_field():
     with closing(sqlite3.connect("")) as db:
         schema.migrate(db, None)
-        assert [column[1] for column in db.execute("PRAGMA table_info(visits)")][4:] == rows.COLUMNS
+        assert sorted([column[1] for column in db.execute("PRAGMA table_info(visits)")][4:]) == sorted(rows.COLUMNS)
 
 
 def test_a_migration_keeps_what_is_stored_and_a_failed_one_changes_nothing(project, site, monkeypatch, days_later):
@@ -416,3 +417,8 @@ def test_on_change_runs_after_a_change_and_again_if_it_failed(project, site):
     project.run()
     project.run()
     assert (project.folder / "calls").read_text().splitlines() == [str(project.sitemap)] * 2
+
+
+def test_the_journal_may_keep_its_size_between_checkpoints(tmp_path):
+    with open_state(tmp_path / "state.sqlite3") as state:
+        assert state.value("PRAGMA journal_size_limit") == 100_000_000

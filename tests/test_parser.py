@@ -17,7 +17,8 @@ EVERYTHING = {"sitemap": {"images": True, "videos": True, "news": True}}
 def parse(html, url="/x/y", headers=None, **settings):
     body = html if isinstance(html, bytes) else html.encode()
     reply = Reply(SITE + url, 200, {"content-type": "text/html", **(headers or {})}, body)
-    return Parser(Settings.from_env(**settings), Cleaner()).parse(reply)
+    settings = Settings.from_env(**settings)
+    return Parser(settings, Cleaner(settings)).parse(reply)
 
 
 def paths(found):

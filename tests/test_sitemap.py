@@ -26,8 +26,8 @@ from tests.test_urls import hrefs
 
 def write(path, entries):
     with closing(Staging()) as staging:
-        sitemap.write_sitemaps(entries, path, None, staging)
-        staging.swap_in(durable=False)
+        sitemap.write_sitemaps(entries, path, None, False, staging)
+        staging.swap_in()
     return staging
 
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from urllib3.util import parse_url
 
 from sitechart import urls
-from sitechart.params import Cleaner
+from sitechart.params import Cleaner, identity
+from sitechart.settings import Settings
 
 BASE = "https://a.test/x/y?q=1"
 PIECES = [
@@ -34,7 +35,7 @@ hrefs = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(ma
         ("p//q", "https://a.test/x/p//q"),
         ("..\\up", "https://a.test/up"),
         ("/a/%2e%2E/b/.", "https://a.test/b/"),
-        ("/100%/%7e%c3%a9", "https://a.test/100%25/~%C3%A9"),
+        ("/100%/%7e%c3%a9", "https://a.test/100%25/%7e%c3%a9"),
         ("/f?k[]=é", "https://a.test/f?k%5B%5D=%C3%A9"),
         ("//B.test:443", "https://b.test/"),
         ("https:rel", "https://a.test/x/rel"),
@@ -70,22 +71,35 @@ def test_a_typed_url_is_https(typed, url):
 @pytest.mark.parametrize(
     ("given_query", "kept"),
     [
-        ("?b=2&a=9&a=1&flag&x=%E9", "?a=9&a=1&b=2&flag&x=%E9"),
+        ("?b=2&a=9&a=1&flag&x=%e9&", "?b=2&a=9&a=1&flag&x=%e9&"),
         ("?utm_source=x&gclid=1&PHPSESSID=0", ""),
-        ("?sid=12&session=keynote", "?session=keynote&sid=12"),
-        ("?sid=0123456789abcdef0123", ""),
+        ("?sid=0123456789abcdef0123", "?sid=0123456789abcdef0123"),
         (";jsessionid=AB12?sort_by=x&id=1", "?id=1"),
     ],
 )
-def test_noise_is_dropped_and_the_rest_sorted(given_query, kept):
-    assert Cleaner(["sort_*"])("https://a.test/p" + given_query) == "https://a.test/p" + kept
+def test_noise_is_dropped_and_the_rest_kept_as_written(given_query, kept):
+    assert (
+        Cleaner(Settings.from_env(drop_params="sort_*"))("https://a.test/p" + given_query) == "https://a.test/p" + kept
+    )
 
 
 @given(hrefs)
 def test_normalising_twice_equals_once(href):
     if url := urls.resolve(href, BASE):
-        once = Cleaner()(url)
-        assert Cleaner()(urls.resolve(once)) == once
+        assert urls.resolve(url) == url
+        assert urls.key(urls.key(url)) == urls.key(url)
+
+
+@pytest.mark.parametrize(
+    ("rest", "key"),
+    [
+        ("?b=2&a=9&a=1&&b=2", "?a=9&a=1&b=2"),
+        ("%7e%c3%a9%2f?x=%e9", "~%C3%A9%2F?x=%E9"),
+        ("?sid=0123456789abcdef0123&session=keynote", "?session=keynote"),
+    ],
+)
+def test_twins_have_one_identity(rest, key):
+    assert identity("https://a.test/p" + rest) == "https://a.test/p" + key
 
 
 @given(hrefs)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from sitechart import urls
 from sitechart.browser.spool import Spool
 from sitechart.records import LAYOUT, SAMPLE, Doubt, Download, Lead, Page, Visit
 from sitechart.settings import Browser
@@ -47,7 +48,7 @@ class Chooser:
     def _reason(self, lead: Lead, page: Page, before: Visit | None) -> str:
         if self._settings.mode == "always":
             return 'browser.mode is "always"'
-        if any(pattern.search(lead.url) for pattern in self._settings.render_urls):
+        if any(urls.matches(pattern, lead.url) for pattern in self._settings.render_urls):
             return "browser.render_urls"
         if page.need or not page.layout:
             return page.need

@@ -32,6 +32,7 @@ class Renderer:
         self._settings, self._scope, self._parse, self._rewrite = settings, scope, parse, rewrite
         self._fetcher = fetcher
         self._sources = Sources(fetcher.fetch)
+        self._public_sources = Sources(lambda request: fetcher.fetch(request._replace(anonymous=True)))
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
         self._tabs: dict[int, Tab] = {}
         self._is_closed = False
@@ -45,19 +46,18 @@ class Renderer:
 
     def is_current(self, rendering: Rendering) -> bool:
         """Whether all that a rendering depended on is as it was."""
-        sources = rendering.sources.items()
-        return rendering.repeatable and all(self._sources.is_unchanged(url, source) for url, source in sources)
+        return (
+            rendering.repeatable
+            and self._sources.are_unchanged(rendering.sources)
+            and self._public_sources.are_unchanged(rendering.public_sources)
+        )
 
-    def needs_credentials(self, rendering: Rendering) -> bool:
-        answered = [
-            url for url, source in rendering.sources.items() if source[0].startswith("2") and url in self._scope
-        ]
-        return any(not self._sources.is_public(url) for url in answered)
-
-    def render(self, task: Task, reply: Reply, served: Page) -> tuple[Page, Rendering | None]:
+    def render(self, task: Task, reply: Reply, served: Page, anonymous: bool) -> tuple[Page, Rendering | None]:
         earlier = task.before.rendering if task.before else None
+        if earlier and anonymous:
+            earlier = earlier._replace(sources=earlier.public_sources, expanded=False)
         try:
-            capture = self._capture(reply)
+            capture = self._capture(reply, self._public_sources if anonymous else self._sources)
         except BrowserMissing as error:
             self.missing = error
             is_trial = task.render_why == SAMPLE or task.doubts & Doubt.GUESS
@@ -67,7 +67,7 @@ class Renderer:
         shown = self._read(capture, reply, served)
         known = {*served.links, *served.guesses, task.url}
         gained = [url for url in [*shown.links, *shown.guesses] if url not in known and url in self._scope]
-        trouble = self._trouble(capture, earlier, shown.need == SHELL)
+        trouble = self._trouble(capture, earlier, shown.need == SHELL, anonymous)
         traffic = capture.traffic
         rendering = Rendering(
             why=task.render_why,
@@ -95,7 +95,7 @@ class Renderer:
         )
         return page, rendering
 
-    def _capture(self, reply: Reply) -> "Capture":
+    def _capture(self, reply: Reply, sources: Sources) -> "Capture":
         # Selenium is slow to load, and many crawls never need it.
         from sitechart.browser.tab import Tab
         from sitechart.browser.traffic import Network
@@ -104,9 +104,9 @@ class Renderer:
             raise self.missing
         thread = threading.get_ident()
         if thread not in self._tabs:
-            self._tabs[thread] = Tab(self._settings, Network(self._sources, self._pool, self._fetcher))
+            self._tabs[thread] = Tab(self._settings)
         try:
-            return self._tabs[thread].capture(reply)
+            return self._tabs[thread].capture(reply, Network(sources, self._pool, self._fetcher))
         finally:
             if self._is_closed:  # while it was starting
                 self._tabs[thread].close()
@@ -129,14 +129,15 @@ class Renderer:
     def _known_as(self, address: str) -> str:
         return self._rewrite(url) if (url := urls.resolve(address)) else ""
 
-    def _trouble(self, capture: "Capture", earlier: Rendering | None, is_empty: bool) -> str:
+    def _trouble(self, capture: "Capture", earlier: Rendering | None, is_empty: bool, anonymous: bool) -> str:
         """Why this is a failed render, and not a page that has become empty."""
         if capture.error:
             return one_line(capture.error, 200)
         for url, reply in capture.traffic.failures.copy().items():
             known = earlier.sources.get(url) if earlier else None
             is_new_fault = known[0].startswith(("2", "3")) if known else reply.is_trouble and url in self._scope
-            if reply.failure is not Reason.ROBOTS and (is_new_fault or is_empty):
+            is_expected = reply.failure is Reason.ROBOTS or (anonymous and reply.status in (401, 403))
+            if not is_expected and (is_new_fault or is_empty):
                 return f"{url}: {reply.summary}"
         if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
             return 'its "view more" control gave nothing'

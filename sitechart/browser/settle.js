@@ -21,6 +21,7 @@ try {
   localStorage.clear();
   sessionStorage.clear();
 } catch {}
+api.leave = () => void Reflect.defineProperty(document, "cookie", { set() {} }); // some set one as they are left
 Object.assign(window, { alert() {}, print() {}, confirm: () => false, prompt: () => null });
 delete Navigator.prototype.serviceWorker;
 HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};

@@ -1,7 +1,7 @@
 """The scripts, styles and data that rendered pages depend on. Scripts and styles are fetched once a run."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,18 +40,17 @@ class Sources:
         self._lock = threading.Lock()
         self._lock_for = lru_cache(maxsize=_CHECKED_SOURCES)(lambda url: threading.Lock())
         self._check_once = lru_cache(maxsize=_CHECKED_SOURCES)(self._check)
-        self.is_public = lru_cache(maxsize=_CHECKED_SOURCES)(self._is_public)
 
     def asset(self, request: Request) -> Reply:
         with self._lock_for(request.url):
             return self._assets.get(request.url) or self._keep(self.fetch(request))
 
-    def is_unchanged(self, url: str, source: Sequence[str]) -> bool:
+    def _is_unchanged(self, url: str, source: Sequence[str]) -> bool:
         with self._lock_for(url):
             return self._check_once(url, *source)
 
-    def _is_public(self, url: str) -> bool:
-        return 200 <= self.fetch(Request(url, {"accept": "*/*"}, anonymous=True)).status < 300
+    def are_unchanged(self, sources: Mapping[str, Sequence[str]]) -> bool:
+        return all(self._is_unchanged(url, source) for url, source in sources.items())
 
     def _check(self, url: str, known: str, etag: str, last_modified: str) -> bool:
         request = Request(url, {"accept": "*/*", **conditions(etag, last_modified)})

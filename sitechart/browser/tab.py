@@ -40,8 +40,8 @@ class Capture:
 class Tab:
     """Used by one thread at a time, but for `close`."""
 
-    def __init__(self, settings: Settings, network: Network) -> None:
-        self._settings, self._network = settings.browser, network
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings.browser
         self._user_agent = settings.fetch.user_agent
         self._max_bytes = settings.fetch.max_bytes
         self._chrome = Chrome(settings.browser)
@@ -55,18 +55,20 @@ class Tab:
             self._devtools.close()
         self._chrome.close()
 
-    def capture(self, document: Reply) -> Capture:
+    def capture(self, document: Reply, network: Network) -> Capture:
         """Whatever goes wrong costs this page at most, since the next one gets a new browser."""
         try:
             devtools = self._healthy() or self._start()
         except BrowserError as error:
             raise BrowserMissing(str(error), self._settings.remote_url) from error
-        self._traffic = traffic = Traffic(document, self._frame, devtools, self._network)
+        self._traffic = traffic = Traffic(document, self._frame, devtools, network)
         capture = Capture(traffic)
         self._pages += 1
         try:
+            self._call("Network.clearBrowserCookies", {})
             self._call("Emulation.setScriptExecutionDisabled", {"value": False})
             self._explore(document.url, capture)
+            self._run("leave")
             self._call("Emulation.setScriptExecutionDisabled", {"value": True})  # or it would run until the next page
         except BrowserError as error:
             capture.error = str(error)
@@ -194,7 +196,7 @@ class Tab:
                 return seen
             waited = time.monotonic() - max(began, traffic.answered_at)
             if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
-                if waited > self._settings.timeout + 5 * self._network.fetcher.pace(traffic.document.url).interval:
+                if waited > self._settings.timeout + 5 * traffic.interval:
                     raise BrowserError(f"its requests gave no answer in {self._settings.timeout:g} s")
             elif waited > max(self._settings.settle, _BLANK_PATIENCE if is_load and seen["blank"] else 0):
                 return seen

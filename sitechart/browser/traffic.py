@@ -63,6 +63,11 @@ class Traffic:
         self.failures: dict[str, Reply] = {}
         self.has_posted = False
 
+    @property
+    def interval(self) -> float:
+        """Between two requests to the page's host."""
+        return self._network.fetcher.pace(self.document.url).interval
+
     def next_step(self) -> None:
         self._asked.clear()
 
@@ -125,7 +130,9 @@ class Traffic:
             is_lost_script = event["resourceType"] == "Script" and reply.status >= 400
             if reply.failure or reply.is_trouble or reply.status in (401, 403) or is_lost_script:
                 self.failures[request.url] = reply
-            return self.refuse(event, self._devtools) if reply.failure else self._fulfil(event, reply)
+            if reply.failure or self.is_over:  # a late answer's cookies would pass to the next page
+                return self.refuse(event, self._devtools)
+            return self._fulfil(event, reply)
         finally:
             with self._lock:
                 self.in_flight -= 1

@@ -11,6 +11,7 @@ from lxml import etree
 from sitechart import urls
 from sitechart.html.links import Base, distinct
 from sitechart.html.tree import Element, Tags, is_inside
+from sitechart.params import identity
 from sitechart.text import digest
 
 _NEVER_CONTENT = ("head", "title", "script", "style", "noscript", "nav", "footer", "aside", "dialog")
@@ -37,6 +38,7 @@ _ASSET_VERSION = re.compile(
     r"|[.-](?=[^./]{1,7}[A-Z])(?=[^./]{0,7}[a-z])[\w-]{8}(?=\.\w{3,4}\b)",  # logo-Bx7fQk2a.png
     re.MULTILINE,
 )
+_identity = lru_cache(maxsize=4096)(identity)
 
 
 class Hashes(NamedTuple):
@@ -96,6 +98,10 @@ def _is_furniture(identifier: str | None, classes: str | None) -> bool:
     return any(_FURNITURE_NAME.fullmatch(name) for name in [identifier or "", *(classes or "").split()])
 
 
+def blocks(content: Content) -> list[str]:
+    return [block for text in content.root.itertext() if (block := " ".join(str(text).split()))]
+
+
 def hashes(content: Content, url: str, title: str, data: bytes, markup: bytes) -> Hashes:
     spaced = etree.tostring(content.root, method="text", encoding="utf-8", with_tail=False)
     text = spaced.translate(None, _SPACE)
@@ -121,6 +127,8 @@ def _portable(links: list[str], url: str) -> str:
         return ""
     bare = urls.authority(url).removeprefix("www.")
     joined = "\n".join(links).replace(urls.origin(url) + "/", "/")
+    if "?" in joined or "%" in joined:
+        joined = "\n".join(dict.fromkeys(map(_identity, joined.split("\n"))))
     if bare in joined:
         for scheme in "https://", "http://":
             joined = joined.replace(f"{scheme}www.{bare}/", "/").replace(f"{scheme}{bare}/", "/")

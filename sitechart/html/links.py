@@ -1,13 +1,15 @@
 """The URLs that a page links to, and those that it only mentions."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 
 from lxml import etree
 
 from sitechart import urls
 from sitechart.html.tree import Element, Tags
+from sitechart.text import one_line
 
 Resolve = Callable[[str, str, str], str | None]  # href, base, encoding
 
@@ -23,6 +25,14 @@ _PROMISING_DATA = re.compile(
 _PROMISING_HANDLER = re.compile(rb"onclick ?=[^<>]{0,500}?(?:/|location|open\(|=>)")
 _HASH_ROUTE = re.compile(r"(?!\w*+:?//)[^#]*+#!?/.")
 _NAMES_A_LINK = ("href", "url", "link", "route")
+_NAMES_A_WRITE = re.compile(
+    r"[_-](?:update|upload|success|save|submit|create|delete|remove|destroy|edit|toggle|patch|put|post-to|endpoint)"
+    r"(?![a-rt-z])"
+)
+_METHODS = ("data-method", "data-turbo-method", "data-link-method", "data-ajax-method", "data-http-method")
+_CONFIRMATIONS = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-delete")
+_MEANT_FOR_THE_WEB = re.compile(r"\s*+(?:h{0,2}t{1,3}p{1,2}s{0,2}:|//)", re.IGNORECASE)
+_MAX_MALFORMED = 20
 _QUOTED_URL = re.compile(r"""["'`]((?:https?:)?/[^"'`\s<>]*+)(?=["'`])""")
 _NAVIGATION = re.compile(r"""(?:location(?:\.href)? ?= ?|location\.\w{6,7}\(|window\.open\()["']([^"'\s<>]++)["']""")
 _SCRIPT_ESCAPES = (("\\u002F", "/"), ("\\u002f", "/"), ("\\u0026", "&"), ("\\/", "/"), ('\\"', '"'), ("\\'", "'"))
@@ -76,8 +86,24 @@ def distinct(found: Iterable[str | None]) -> list[str]:
     return list(filter(None, dict.fromkeys(found)))
 
 
-def rels(element: Element) -> list[str]:
+def rels(element: Element | Mapping[str, str]) -> list[str]:
     return element.get("rel", "").lower().split()
+
+
+def acts(element: Element) -> bool:
+    """Whether its markup says that pressing it changes something, in whatever language it is labelled."""
+    if any(element.get(name, "get").lower() != "get" for name in _METHODS):
+        return True
+    return "confirm(" in element.get("onclick", "") or any(element.get(name) is not None for name in _CONFIRMATIONS)
+
+
+def malformed(hrefs: list[str], found: list[str | None], base: str) -> list[str]:
+    """Links to the web that name no URL, such as http://[oops or htp://example.com."""
+    if all(found):
+        return []
+    lost = dict.fromkeys(href for href, url in zip(hrefs, found, strict=True) if not url)
+    bad = (href for href in lost if _MEANT_FOR_THE_WEB.match(href) and not urls.resolve(href, base))
+    return [one_line(href, 200) for href in islice(bad, _MAX_MALFORMED)]
 
 
 def other_links(tags: Tags) -> Iterator[str]:
@@ -94,6 +120,8 @@ def guesses(root: Element, tags: Tags, lowered: bytes) -> list[str]:
     code = [script.text for script in tags["script"] if script.text]
     if _PROMISING_DATA.search(lowered):
         for value in _DATA_ATTRIBUTES(root):
+            if not value.startswith(("{", "[")) and (_NAMES_A_WRITE.search(value.attrname) or acts(value.getparent())):
+                continue
             if _is_rooted(value) or (value.attrname.endswith(_NAMES_A_LINK) and re.search(r"[/?]|\.\w+$", value)):
                 found.append(str(value))
             elif value.startswith(("{", "[")):

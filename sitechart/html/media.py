@@ -8,6 +8,7 @@ from sitechart.dates import read_date, write_date
 from sitechart.html.links import Base
 from sitechart.html.structured import Node, first, published, string, types_of
 from sitechart.html.tree import Element
+from sitechart.params import identity
 from sitechart.text import one_line
 
 Meta = Mapping[str, list[str]]
@@ -38,7 +39,9 @@ def _largest(srcset: str) -> str:
     return str(max(sized)[1]) if sized else ""
 
 
-def videos(root: Element, nodes: list[Node], title: str, description: str, base: Base) -> list[dict[str, str]]:
+def videos(
+    root: Element, nodes: list[Node], title: str, description: str, base: Base, url: str
+) -> list[dict[str, str]]:
     """Those with all that search engines require. Keys are the element names, in the schema's order."""
     found: dict[str, dict[str, str]] = {}
     for node in [*(node for node in nodes if "VideoObject" in types_of(node)), *_video_elements(root)]:
@@ -52,6 +55,7 @@ def videos(root: Element, nodes: list[Node], title: str, description: str, base:
             "duration": _seconds(string(node.get("duration"))),
             "publication_date": write_date(read_date(string(node.get("uploadDate")))),
         }
+        video |= {key: "" for key in ("content_loc", "player_loc") if identity(video[key]) == identity(url)}
         if name and video["thumbnail_loc"] and (source := video["content_loc"] or video["player_loc"]):
             found.setdefault(source, {key: value for key, value in video.items() if value})
     return list(found.values())[:_MAX_VIDEOS]

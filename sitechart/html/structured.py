@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sitechart.dates import read_date
+from sitechart.dates import EARLIEST, read_date
 from sitechart.html.tree import Tags
 
 Node = dict[str, Any]
@@ -72,7 +72,9 @@ def valid_through(nodes: list[Node]) -> int:
     """When the page's job posting ends. A page with several is a list, which does not expire."""
     postings = [node for node in nodes if "JobPosting" in types_of(node)]
     written = string(postings[0].get("validThrough")).strip() if len(postings) == 1 else ""
-    return read_date(written + "T23:59:59" if len(written) == len("2030-01-31") else written)
+    ends = read_date(written + "T23:59:59" if len(written) == len("2030-01-31") else written)
+    # An empty field is often written as 1970 or as the year 1, and no posting ends before it begins.
+    return ends if ends and ends > max(EARLIEST, read_date(string(postings[0].get("datePosted")))) else 0
 
 
 def steady_text(nodes: list[Node]) -> bytes:

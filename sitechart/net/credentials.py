@@ -1,20 +1,20 @@
-"""Who we are to a site: the owner's credentials, and the cookies that the site has set."""
+"""The owner's credentials: where they are sent, and how they are kept out of all that comes back."""
 
-import urllib.request
+import re
 from base64 import b64encode
 from collections.abc import Iterable
-from email.message import Message
-from http.cookiejar import CookieJar
-from urllib.parse import quote
-
-from requests.cookies import MockResponse
+from html.entities import html5
+from urllib.parse import unquote
 
 from sitechart import urls
 from sitechart.records import Reply, Request
 from sitechart.scope import twins
 from sitechart.settings import Secrets
+from sitechart.text import REDACTED
 
-_SHORTEST_SECRET = 8  # a cookie's value such as "en" is no secret, and is found in any text
+_SHORTEST_SECRET = 8  # a shorter one is found in any text
+_SECRET_NAME = re.compile(r"sess|auth(?!or)|token|key|sid$|jwt|log(?:ged_)?in|pass|secret|srf|remember", re.IGNORECASE)
+_RANDOM_VALUE = re.compile(r"[0-9][A-Za-z]++[0-9]|[A-Za-z][0-9]++[A-Za-z]|[A-Za-z0-9]{16}")
 
 
 class Credentials:
@@ -27,47 +27,58 @@ class Credentials:
         self._homes = {
             twin for url in start_urls for twin in twins(url) if twin.startswith("https:") or url.startswith("http:")
         }
-        self._jar = CookieJar()
-        self._has_cookies = False
-        hidden = {token, basic, secrets.basic_auth, *self._cookies.values()}
-        hidden |= {quote(secret, safe="") for secret in hidden}
-        self._hidden = sorted((secret for secret in hidden if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
+        # A cookie that is only a choice, such as region=australia, is a word that the site's own links may hold.
+        values = [value for name, value in self._cookies.items() if _is_secret(name, value)]
+        hidden = {token, basic.rstrip("="), secrets.basic_auth, *values, *(unquote(each).strip('"') for each in values)}
+        longest_first = sorted((each for each in hidden if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
+        self._echo = re.compile("|".join(map(_in_any_escape, longest_first)).encode()) if longest_first else None
 
     def headers_for(self, request: Request) -> dict[str, str]:
+        if request.anonymous or not (self._authorization or self._cookies):
+            return {}
         headers: dict[str, str] = {}
         cookies = _pairs(request.headers.get("cookie", ""))
-        if is_home := urls.origin(request.url) in self._homes:
+        if urls.origin(request.url) in self._homes:
             cookies |= self._cookies
             if self._authorization:
                 headers["authorization"] = self._authorization
-        if self._has_cookies:
-            asking = urllib.request.Request(request.url)  # noqa: S310 - never opened
-            self._jar.add_cookie_header(asking)
-            cookies |= _pairs(asking.get_header("Cookie", ""))
-        if not is_home:  # the site may have set our cookie again, for a wider domain
+        else:  # the site may have set our cookie again, for a wider domain
             cookies = {name: value for name, value in cookies.items() if name not in self._cookies}
-        if cookies:
+        if cookies or "cookie" in request.headers:
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         return headers
 
-    def keep_cookies(self, reply: Reply) -> None:
-        if "set-cookie" in reply.headers:
-            message = Message()
-            for line in reply.headers["set-cookie"].split("\n"):
-                message["Set-Cookie"] = line
-            asked = urllib.request.Request(reply.url)  # noqa: S310 - never opened
-            self._jar.extract_cookies(MockResponse(message), asked)  # type: ignore[arg-type]
-            self._has_cookies = True
-
     def redacted(self, reply: Reply) -> Reply:
         """A secret that the site echoes is taken out here, so that no later part can store, show or send it."""
-        for secret in self._hidden:
-            reply = reply._replace(
-                headers={name: value.replace(secret, "REDACTED") for name, value in reply.headers.items()},
-                body=reply.body.replace(secret.encode(), b"REDACTED"),
-                detail=reply.detail.replace(secret, "REDACTED"),
-            )
-        return reply
+        if not (echo := self._echo):
+            return reply
+
+        def hide(text: str) -> str:
+            return echo.sub(REDACTED.encode(), text.encode(errors="replace")).decode()
+
+        return reply._replace(
+            headers={name: hide(value) for name, value in reply.headers.items()},
+            body=echo.sub(REDACTED.encode(), reply.body),
+            detail=hide(reply.detail),
+        )
+
+
+def _is_secret(name: str, value: str) -> bool:
+    return bool(_SECRET_NAME.search(name) or _RANDOM_VALUE.search(value))
+
+
+def _in_any_escape(secret: str) -> str:
+    """A pattern for the secret as URLs, HTML and JSON may write it."""
+    return "".join(f"(?:{'|'.join(_escapes(character))})" for character in secret)
+
+
+def _escapes(character: str) -> list[str]:
+    code = ord(character)
+    in_url = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
+    forms = [re.escape(character), rf"(?i:{in_url}|&#0*{code};?|&#x0*{code:x};?|\\+u{code:04x}|\\+x{code:02x})"]
+    if not (character.isascii() and character.isalnum()):
+        forms += [rf"\\+{re.escape(character)}", *(f"&{name}" for name, text in html5.items() if text == character)]
+    return [*forms, r"\+"] if character == " " else forms
 
 
 def _pairs(header: str) -> dict[str, str]:

@@ -20,7 +20,13 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {".js": "text/javascript", ".xh
 class Origins:
     def __init__(self, sources: Mapping[str, str | Path], start_urls: Iterable[str]) -> None:
         self.sources = dict(sources)
-        self._public = {source: origin for origin, source in sources.items() if isinstance(source, str)}
+        self._public = {
+            alias: origin
+            for origin, source in sources.items()
+            if isinstance(source, str)
+            for alias in _aliases(origin, source)
+            if alias == source or alias not in sources
+        }
         crawled = {twin for url in start_urls for twin in twins(url)}
         for origin, source in sources.items():
             if isinstance(source, Path):
@@ -35,6 +41,12 @@ class Origins:
         if self._public and (origin := self._public.get(urls.origin(url))):
             return origin + url[len(urls.origin(url)) :]
         return url
+
+
+def _aliases(origin: str, server: str) -> list[str]:
+    """What a stand-in may call itself. Asked under the public name, it knows only its own scheme and port."""
+    renamed = server.replace(urls.host(server), urls.host(origin), 1)
+    return [server, renamed, f"{server.partition(':')[0]}://{urls.authority(origin)}"]
 
 
 def serve(root: Path, request: Request, max_bytes: int) -> Reply:

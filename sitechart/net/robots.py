@@ -18,10 +18,9 @@ _MAX_AGE = 24 * 3600
 _AGENT_LINE = re.compile(r"^([ \t]*+user-agent[ \t]*+:[ \t]*+)([\w-]++).*+", re.IGNORECASE | re.MULTILINE)
 
 
-def product_token(user_agent: str) -> str:
-    """The name that robots.txt and robots tags know us by, as in "Mozilla/5.0 (compatible; name/1.0)"."""
-    named = re.search(r"compatible; *+([\w-]++)", user_agent) or re.search(r"([\w-]++)", user_agent)
-    return named[1].lower() if named else "sitechart"
+def groups_in(text: str) -> set[str]:
+    """The robots that have rules of their own."""
+    return {name.lower() for _, name in _AGENT_LINE.findall("\n".join(text.splitlines()))}
 
 
 class Rules:
@@ -41,7 +40,16 @@ class Rules:
     def crawl_delay(self) -> float:
         return self._parsed.crawl_delay(self._agent) or 0.0
 
-    def line_against(self, url: str) -> str:
+    def against(self, url: str) -> str:
+        """The rule that forbids the URL, and the lines that would lift it."""
+        group = f'"User-agent: {self._agent}"'
+        if self._agent in groups_in(self.text):
+            cure = f'put "Allow: {url[len(urls.origin(url)) :]}" under {group}'
+        else:
+            cure = f'add the lines {group} and "Allow: /", with any Disallow lines that should still hold'
+        return f"{self._line_against(url)}; to let {self._agent} in, {cure}"
+
+    def _line_against(self, url: str) -> str:
         """The line that forbids the URL: the longest one that does so without the other Disallow lines."""
         lines = self.text.splitlines()
         matching = [
@@ -66,9 +74,9 @@ def read_rules(body: bytes, agent: str) -> Rules:
 class Robots:
     """Each origin's rules, fetched by the first worker that needs them."""
 
-    def __init__(self, fetch_following: Fetch, user_agent: str) -> None:
+    def __init__(self, fetch_following: Fetch, agent: str) -> None:
         self._fetch = fetch_following
-        self._agent = product_token(user_agent)
+        self._agent = agent
         self._known: dict[str, tuple[float, Rules | Reply]] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 

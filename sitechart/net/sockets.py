@@ -65,13 +65,10 @@ class Exchange:
 class Deadlines:
     """A thread that cuts each exchange that is overdue, and all of them once the crawl is stopped."""
 
-    def __init__(self) -> None:
+    def __init__(self, closed: threading.Event) -> None:
         self.open: set[Exchange] = set()
-        self._closed = threading.Event()
+        self._closed = closed
         threading.Thread(target=self._watch, name="deadlines", daemon=True).start()
-
-    def close(self) -> None:
-        self._closed.set()
 
     def _watch(self) -> None:
         while not self._closed.wait(_WATCH_INTERVAL):

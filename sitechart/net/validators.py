@@ -1,5 +1,7 @@
 """Asking a server whether a response has changed."""
 
+import re
+
 from sitechart.dates import read_date
 from sitechart.records import Reply
 from sitechart.text import printable
@@ -28,4 +30,6 @@ def conditions(etag: str, last_modified: str) -> dict[str, str]:
 def directives(reply: Reply) -> str:
     """The headers that bear on listing, which no validator covers."""
     link = reply.headers.get("link", "")
-    return reply.headers.get("x-robots-tag", "") + (link if "canonical" in link.lower() else "")
+    return reply.headers.get("x-robots-tag", "") + (
+        link if re.search("canonical|hreflang", link, re.IGNORECASE) else ""
+    )

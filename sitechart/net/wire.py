@@ -56,6 +56,10 @@ class _Connection(HTTPConnection):
         exchange: Exchange = _this_thread.exchange
         return exchange.connect(self._dns_host, self.port)
 
+    def putrequest(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
+        """The target as it was checked, and as the site spells it. urllib3 puts its escapes in capitals."""
+        super().putrequest(method, _this_thread.target, *arguments, **options)
+
     def send(self, data: Any) -> None:
         if self.sock is None:
             self.connect()
@@ -85,22 +89,22 @@ class _Adapter(HTTPAdapter):
         except OSError as error:
             raise SettingsError(f"fetch.ca_bundle: expected a PEM file of certificates ({error})") from None
 
-    def _new_pool(self, origin: str) -> urllib3.HTTPConnectionPool:
+    def _new_pool(self, origin: str, name: str | None) -> urllib3.HTTPConnectionPool:
         secure = origin.startswith("https:")
-        options = {"ssl_context": self._tls()} if secure else {}
+        options = {"ssl_context": self._tls(), "server_hostname": name} if secure else {}
         pool = urllib3.connection_from_url(origin, maxsize=self._connections, **options)
         pool.ConnectionCls = _SecureConnection if secure else _Connection
         return pool
 
     def get_connection_with_tls_context(self, request: Any, *_: Any, **__: Any) -> urllib3.HTTPConnectionPool:
-        return self._pool(urls.origin(request.url))
+        name = request.headers.get("host")  # a stand-in's certificate is for the name that it is asked under
+        return self._pool(urls.origin(request.url), name and urls.host(f"https://{name}/"))
 
     def cert_verify(self, *_: Any, **__: Any) -> None:
         """The pool's context verifies. Left to itself, requests loads the bundle again for each connection."""
 
     def request_url(self, request: Any, proxies: Any) -> str:
-        """The target as it was checked."""
-        return str(request.url[len(urls.origin(request.url)) :])
+        return "/"  # the connection puts in the real one
 
     def build_response(self, req: Any, resp: Any) -> requests.Response:
         """Without the parsing of cookies and charsets, which most pages do not need."""
@@ -113,18 +117,18 @@ class _Adapter(HTTPAdapter):
 
 
 class Wire:
-    def __init__(self, settings: Fetch, connections: int) -> None:
+    def __init__(self, settings: Fetch, connections: int, closed: threading.Event) -> None:
         self._settings = settings
         self._adapter = _Adapter(settings, connections)
-        self._deadlines = Deadlines()
+        self._deadlines = Deadlines(closed)
 
     def close(self) -> None:
-        self._deadlines.close()
         self._adapter.close()
 
     def send(self, request: Request, target: str, allow_private: Iterable[Network]) -> Reply:
         """Send the request to `target`, which differs from its URL under [origins]."""
         exchange = _this_thread.exchange = Exchange(self._settings.timeout, allow_private)
+        _this_thread.target = target[len(urls.origin(target)) :]
         self._deadlines.open.add(exchange)
         try:
             reply = self._exchange(request, target)

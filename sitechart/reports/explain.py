@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from sitechart import urls
+from sitechart.audience import Audience
 from sitechart.dates import write_date
 from sitechart.errors import SettingsError, SitechartError
 from sitechart.findings import fate
-from sitechart.params import Cleaner
+from sitechart.params import Cleaner, without_tokens
 from sitechart.reasons import Reason, describe
 from sitechart.records import Doubt, Lead, Visit
 from sitechart.scope import Scope, twins
@@ -18,7 +19,7 @@ _LONGEST_PATH = 1000
 
 
 def explain(settings: Settings, written: str) -> list[str]:
-    clean = Cleaner(settings.crawl.drop_params)
+    clean = Cleaner(settings)
     starts = [clean(url) for url in settings.crawl.start_urls]
     if not (url := urls.resolve(written, starts[0]) if written.startswith("/") else urls.typed(written)):
         raise SettingsError("--explain takes an http(s) URL, or a path such as /about")
@@ -28,20 +29,20 @@ def explain(settings: Settings, written: str) -> list[str]:
     with open_state(path, read_only=True) as state:
         if written.startswith("/"):
             url = urls.origin(state.landing(starts[0])) + url[len(urls.origin(url)) :]
-        url = clean(url)
-        lead = state.lead(url)
+        url = clean(url) or url
+        twin = state.value("SELECT url FROM urls WHERE url = ?1 OR key = ?1 ORDER BY stage", urls.key(url))
+        lead = state.lead(url) or state.lead(twin) or state.lead(without_tokens(url))
+        url = lead.url if lead else url
         lines = _seen(settings, state, lead) if lead else _never_seen(settings, state, Scope(settings, starts), url)
         return [url, *(f"  {line}" for line in lines)]
 
 
 def _seen(settings: Settings, state: State, lead: Lead) -> Iterator[str]:
-    visit, verdict = state.visit(lead.url), fate(state, lead.url)
+    visit, verdict = state.visit(lead.url), fate(state, lead.url, Audience(settings, state))
     if not state.get("judged"):
         yield "Undecided: the last crawl has not finished; run it again"
     elif verdict:
-        reason, detail = verdict
-        rule = _robots_line(settings, state, lead.url) if reason == Reason.ROBOTS else detail
-        yield f"Not listed ({reason}): {describe(reason, rule)}"
+        yield f"Not listed ({verdict[0]}): {describe(*verdict)}"
     elif not visit:
         yield "Not listed: the crawl reached a limit before it got there"
     elif state.get("phase") == Phase.WITHHELD:
@@ -106,7 +107,7 @@ def _how(state: State, lead: Lead) -> str:
 def _never_seen(settings: Settings, state: State, scope: Scope, url: str) -> Iterator[str]:
     if refusal := scope.refusal(Lead(url, depth=1)):
         yield f"Not listed, and never seen. It would be refused ({refusal[0]}): {describe(*refusal)}"
-    elif line := _robots_line(settings, state, url):
+    elif line := Audience(settings, state).rule_against(url, settings.robots[0]):
         yield f"Not listed, and never seen. It would be refused (robots): {describe(Reason.ROBOTS, line)}"
     else:
         yield "Not listed: nothing links to it from the pages that were crawled, unless with nofollow"
@@ -114,13 +115,3 @@ def _never_seen(settings: Settings, state: State, scope: Scope, url: str) -> Ite
     for similar in (twin + ending for twin in twins(url) for ending in {rest, rest + "/", rest.rstrip("/") or "/"}):
         if state.lead(similar):
             yield f"Did you mean {similar}?"
-
-
-def _robots_line(settings: Settings, state: State, url: str) -> str:
-    text = state.get("robots", {}).get(urls.origin(url))
-    if not text or not settings.fetch.obey_robots:
-        return ""
-    from sitechart.net.robots import Rules, product_token  # slow to load
-
-    rules = Rules(text, product_token(settings.fetch.user_agent))
-    return "" if rules.allows(url) else rules.line_against(url)

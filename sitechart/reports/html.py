@@ -150,6 +150,6 @@ def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], total: int, site
 
 def _cell(text: str, head: str, site: str) -> str:
     shown = escape(text.replace(site + "/", "/"))
-    if text and head in ("Link", "URL", "Page", "On page", "Example"):  # these hold only resolved http(s) URLs
+    if head in ("Link", "URL", "Page", "On page", "Example") and urls.resolve(text) == text:  # not a malformed link
         shown = f'<a href="{escape(text)}">{shown}</a>'
     return f'<td data-head="{head}">{shown}</td>'

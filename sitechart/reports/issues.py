@@ -15,6 +15,7 @@ from sitechart.stats import Stats
 
 SLOW_SECONDS = 2.0
 MAX_HOLDERS = 1000  # pages named for one broken link; a footer's would otherwise name them all
+_HOPS_SHOWN = 5
 _MAX_TRACED = 200_000  # broken links whose every holder is sought
 
 BROKEN_LINK, REDIRECT, LEFT_OUT = "broken link", "redirect", "left out"
@@ -30,6 +31,8 @@ class Issue(NamedTuple):
 
 def issues(state: State, stats: Stats) -> Iterator[Issue]:
     yield from _broken_links(state)
+    for page, written in state.db.execute("SELECT url, malformed FROM visits WHERE malformed != '' ORDER BY +url"):
+        yield from (Issue(BROKEN_LINK, href, "it is malformed, and names no URL", page) for href in json.loads(written))
     yield from _left_out(state)
     yield from _titles(state)
     db = state.db
@@ -73,7 +76,9 @@ def _left_out(state: State) -> Iterator[Issue]:
     )
     for url, reason, detail, found_on in found:
         if reason == Reason.REDIRECT:
-            yield Issue(REDIRECT, url, "→ " + " → ".join(state.redirects_from(url)[1:]), found_on)
+            hops = state.redirects_from(url)[1:]
+            shown = hops if len(hops) <= _HOPS_SHOWN else [*hops[:_HOPS_SHOWN], "…"]
+            yield Issue(REDIRECT, url, "→ " + " → ".join(shown), found_on)
         elif reason not in BROKEN and reason != Reason.WRONG_GUESS:
             yield Issue(LEFT_OUT, url, f"{reason}: {describe(reason, detail)}", found_on)
 

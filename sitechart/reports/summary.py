@@ -26,7 +26,7 @@ def write_reports(state: State, stats: Stats, folder: Path) -> None:
         writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
         writer.writerow(Issue._fields)
         for issue in issues(state, stats):
-            writer.writerow(issue._replace(detail=_as_text(issue.detail)))
+            writer.writerow(issue._replace(url=_as_text(issue.url), detail=_as_text(issue.detail)))
             totals[issue.kind] += 1
             if totals[issue.kind] <= ROWS_SHOWN:
                 shown[issue.kind].append(issue)

@@ -15,34 +15,34 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from typing import Self
 
-from sitechart.browser.chooser import Chooser
 from sitechart.browser.renderer import Renderer
 from sitechart.browser.sources import Gateway
-from sitechart.cli import parse_arguments, settings_from
-from sitechart.console import Console
-from sitechart.dates import write_date
-from sitechart.dispatch import Workers
-from sitechart.ending import Ending
-from sitechart.errors import SitechartError
-from sitechart.frontier import BROWSER, HELD, Frontier
-from sitechart.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
-from sitechart.params import Sessions, rewriter
-from sitechart.process import prepare_process
-from sitechart.reader import Reader
-from sitechart.reasons import NOT_REQUESTED, Reason
-from sitechart.records import SHELL, Doubt, Download, Lead, Reply, Request, Visit
-from sitechart.redirects import Bounces, RoundTrips
+from sitechart.cli.arguments import parse_arguments, settings_from
+from sitechart.cli.console import Console
+from sitechart.cli.process import prepare_process
+from sitechart.core.dates import write_date
+from sitechart.core.errors import SitechartError
+from sitechart.core.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
+from sitechart.core.reasons import NOT_REQUESTED, Reason
+from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Reply, Request, Visit
+from sitechart.crawl.dispatch import Workers
+from sitechart.crawl.following import LinkFollower
+from sitechart.crawl.frontier import BROWSER, HELD, Frontier
+from sitechart.crawl.redirects import Bounces, RoundTrips
+from sitechart.crawl.render_policy import RenderPolicy
+from sitechart.crawl.responses import ResponseClassifier
+from sitechart.crawl.rewriting import Sessions, rewriter
+from sitechart.crawl.scope import Scope
+from sitechart.crawl.seeds import Seeds
+from sitechart.crawl.trials import Trials
+from sitechart.crawl.visitor import Visitor
+from sitechart.publish.finish import Ending
+from sitechart.publish.walls import is_hopeless, is_refused
 from sitechart.reports.explain import explain
 from sitechart.reports.jsonl import records
-from sitechart.scope import Scope
-from sitechart.seeds import Seeds
+from sitechart.reports.stats import PageRecord, Result, Stats
 from sitechart.settings import Settings
-from sitechart.stats import PageRecord, Result, Stats
-from sitechart.trail import Trail
-from sitechart.trials import Trials
-from sitechart.visitor import Visitor
-from sitechart.walls import is_hopeless, is_refused
-from sitechart.workspace import Options, open_workspace
+from sitechart.store.workspace import Options, open_workspace
 
 __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
 
@@ -56,9 +56,9 @@ class _Run:
         self, crawler: Crawler, starts: Sequence[str], options: Options, stop: threading.Event, stack: ExitStack
     ) -> None:
         # These load requests and lxml, which --help and a bad config should not wait for.
-        from fetcher import Fetcher
-        from parser import Parser
-        from sitemap import read_sitemap, write_sitemaps
+        from sitechart.fetcher import Fetcher
+        from sitechart.parser import Parser
+        from sitechart.sitemap import read_sitemap, write_sitemaps
 
         self._settings = settings = crawler.settings
         self._began = time.monotonic()
@@ -78,8 +78,8 @@ class _Run:
         )
         self._frontier = Frontier(state, scope, trials, settings.crawl.max_queue, hooks.scheduler)
         self._bounces = Bounces(state, self._frontier)
-        self._trail = Trail(state, self._frontier, scope, self.stats.resumed)
-        self._chooser = Chooser(settings.browser, state)
+        self._trail = LinkFollower(state, self._frontier, scope, self.stats.resumed)
+        self._chooser = RenderPolicy(settings.browser, state)
         stack.callback(self._chooser.spool.close)
         if on_page := crawler.on_page:
             self._frontier.on_saved = lambda ids: [on_page(record) for record in records(state, ids)]
@@ -90,7 +90,7 @@ class _Run:
         # What a hook would do with a page cannot be remembered, so with one each page is read anew.
         revalidates = not (options.fresh or hooks.processor or hooks.url_policy)
         hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private
-        self._reader: Reader = Reader(settings, parse, rewrite, settings.recipe())
+        self._reader: ResponseClassifier = ResponseClassifier(settings, parse, rewrite, settings.recipe())
         visitor = Visitor(trips, self._reader, self._renderer, revalidates, hides_private)
         self._workers = stack.enter_context(closing(Workers(settings, visitor, fetcher.room)))
         handed = fetcher.fetch, read_sitemap, write_sitemaps
@@ -105,7 +105,7 @@ class _Run:
         frontier, workers, stopped = self._frontier, self._workers, self._stop
         deadline = self._began + (self._settings.crawl.max_time or float("inf"))
         for url in self.stats.start_urls:
-            frontier.offer(Lead(url))
+            frontier.offer(Discovery(url))
         frontier.save()
         while not stopped.is_set() and time.monotonic() < deadline:
             if self._minds_refusals and is_hopeless(self._refused, self._requests):
@@ -134,8 +134,8 @@ class _Run:
             elif self._trail.traps.cuts(lead):
                 self._frontier.refuse(lead.url, Reason.TRAP)
             else:
-                self._requests += not lead.doubts & Doubt.CANARY
-                self._workers.submit(lane, task._replace(cookies=self._bounces.due.pop(task.url, None)))
+                self._requests += not lead.doubts & FoundBy.CANARY
+                self._workers.submit(lane, task._replace(cookies=self._bounces.due.pop(task.url, ())))
 
     def _lanes(self) -> list[str]:
         may_request = self._requests < self._settings.crawl.max_pages
@@ -145,13 +145,13 @@ class _Run:
         lead, novelty = self._frontier.standing(visit.url)
         render_why = self._chooser.why_render(lead, download, visit)
         # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
-        if render_why != SHELL and not (render_why and lead.doubts & Doubt.PROBE):
+        if render_why != SHELL and not (render_why and lead.doubts & FoundBy.PROBE):
             novelty = max(novelty, self._trail.novelty(lead, visit))
             self._trail.follow(lead, visit, novelty)
         self._frontier.finish(visit, novelty, render_why)
         self._bounces.note(download, visit)
-        self._refused += is_refused(visit) and not lead.doubts & Doubt.GUESS
-        self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & Doubt.CANARY
+        self._refused += is_refused(visit) and not lead.doubts & FoundBy.GUESS
+        self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & FoundBy.CANARY
         self.stats.rendered += bool(download.task.render_why and visit.rendering)
 
     def _find_more_work(self) -> bool:
@@ -285,3 +285,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 if __name__ == "__main__":
     sys.exit(main())
+elif __name__ == "crawler":  # so that its classes are the package's own, not copies of them
+    sys.modules[__name__] = sys.modules["sitechart.crawler"]

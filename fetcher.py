@@ -4,18 +4,18 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from sitechart import urls
-from sitechart.hooks import Downloader
+from sitechart.core import urls
+from sitechart.core.hooks import Downloader
+from sitechart.core.reasons import NOT_REQUESTED, Reason
+from sitechart.core.records import Cookies, Reply, Request
 from sitechart.net.challenge import challenge_in
-from sitechart.net.cookies import Cookies
+from sitechart.net.cookies import set_by, with_cookies
 from sitechart.net.credentials import Credentials
 from sitechart.net.origins import Origins, serve
 from sitechart.net.robots import Robots
 from sitechart.net.stand_ins import StandIns
 from sitechart.net.throttle import MAX_PAUSE, Pace, retry_after
 from sitechart.net.wire import Wire
-from sitechart.reasons import NOT_REQUESTED, Reason
-from sitechart.records import Reply, Request
 from sitechart.settings import Settings
 
 FIRST_BACKOFF = 0.25  # seconds; doubled for each further try
@@ -71,12 +71,13 @@ class Fetcher:
 
     def fetch_following(self, request: Request) -> Reply:
         """As `fetch`, through redirects. Each hop meets every check anew."""
-        reply, cookies = self.fetch(request), Cookies()
+        reply = self.fetch(request)
+        cookies: Cookies = ()
         for _ in range(MAX_REDIRECTS):
             if not (target := reply.location):
                 break
-            cookies.keep(reply)
-            reply = self.fetch(cookies.added_to(request._replace(url=self._origins.public(target))))
+            cookies += set_by(reply)
+            reply = self.fetch(with_cookies(request._replace(url=self._origins.public(target)), cookies))
         return reply
 
     def room(self, host: str) -> float:

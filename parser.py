@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from itertools import islice
 
-from sitechart.hooks import PageProcessor
+from sitechart.core.decoding import charset, decode
+from sitechart.core.hooks import PageProcessor
+from sitechart.core.records import MORE_CONTROL, SHELL, Page, Reply
+from sitechart.core.text import REDACTED, one_line
+from sitechart.core.tokens import without_tokens
 from sitechart.html import content, directives, links, media, novelty, scripting, structured
-from sitechart.html.decoding import charset, decode
 from sitechart.html.missing import says_missing
 from sitechart.html.selectors import Selection
 from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
 from sitechart.html.walls import kind_of_wall
-from sitechart.params import without_tokens
-from sitechart.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.settings import Settings
-from sitechart.text import REDACTED, one_line
 
 MAX_HEADINGS = 100
 

@@ -15,12 +15,12 @@ from typing import IO
 from urllib.parse import quote
 from xml.parsers import expat
 
-from sitechart import urls
-from sitechart.dates import read_date, write_date
-from sitechart.files import Staging, sibling
-from sitechart.html.decoding import decode
-from sitechart.records import Entry, Location
-from sitechart.text import digest, one_line
+from sitechart.core import urls
+from sitechart.core.dates import read_date, write_date
+from sitechart.core.decoding import decode
+from sitechart.core.files import Staging, sibling
+from sitechart.core.records import Entry, Location
+from sitechart.core.text import digest, one_line
 
 MAX_URLS = 50_000
 MAX_BYTES = 50_000_000  # the protocol allows 52,428,800, which leaves room for the file's head

@@ -4,12 +4,12 @@ import shutil
 import sys
 import time
 
-import crawler
-from sitechart import ending
-from sitechart.listing import Listing
-from sitechart.publishing import Publisher
+from sitechart import crawler
+from sitechart.listing.verdicts import Listing
+from sitechart.publish import finish as ending
+from sitechart.publish.swap import Publisher
 from sitechart.reports import summary
-from sitechart.state import Phase, open_state, state_path
+from sitechart.store.state import Phase, open_state, state_path
 
 
 def clock(name, owner, attribute):

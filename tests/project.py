@@ -11,7 +11,7 @@ import xml.etree.ElementTree as ET
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-import crawler
+from sitechart import crawler
 
 ROOT = Path(__file__).parent.parent
 

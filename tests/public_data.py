@@ -15,12 +15,12 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import BeautifulSoup
 
-from parser import Parser
-from sitechart import urls
+from sitechart.core import urls
+from sitechart.core.records import Reply
 from sitechart.net.robots import read_rules
-from sitechart.records import Reply
+from sitechart.parser import Parser
 from sitechart.settings import Settings
-from sitemap import read_sitemap
+from sitechart.sitemap import read_sitemap
 from tests.project import Project
 from tests.server import Site
 from tests.test_sitemap import with_every_extension

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-import crawler
+from sitechart import crawler
 from sitechart.settings import Settings
 from tests.project import ROOT, read_entries
 from tests.server import page

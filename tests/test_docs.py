@@ -7,8 +7,8 @@ from dataclasses import fields
 
 import pytest
 
-from sitechart.reasons import Reason
-from sitechart.settings import TABLES, Section
+from sitechart.core.reasons import Reason
+from sitechart.settings.tables import TABLES, Section
 from tests.project import ROOT
 
 SETTINGS = ROOT / "docs/settings.md"

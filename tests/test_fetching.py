@@ -14,14 +14,14 @@ import pytest
 import trustme
 from hypothesis import HealthCheck, given, settings
 
-from fetcher import Fetcher
-from sitechart import urls
+from sitechart.core import urls
+from sitechart.core.addresses import is_allowed
+from sitechart.core.reasons import Reason
+from sitechart.core.records import Reply, Request
+from sitechart.fetcher import Fetcher
 from sitechart.net import sockets
-from sitechart.net.guard import is_allowed
 from sitechart.net.robots import read_rules
 from sitechart.net.throttle import Pace, retry_after
-from sitechart.reasons import Reason
-from sitechart.records import Reply, Request
 from sitechart.settings import Settings
 from tests.server import Answer, links, page, redirect
 from tests.test_urls import hrefs

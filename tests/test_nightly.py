@@ -12,9 +12,9 @@ from email.utils import formatdate
 
 import pytest
 
-from sitechart import rows, schema
-from sitechart.files import locked
-from sitechart.state import open_state
+from sitechart.core.files import locked
+from sitechart.store import rows, schema
+from sitechart.store.state import open_state
 from tests.project import Project, read_entries
 from tests.server import Answer, links, page, prose, redirect
 from tests.test_browser import wait_until
@@ -386,7 +386,7 @@ def test_an_unwritable_folder_is_named_before_any_request(project, site, table):
 
 def test_indexnow_gets_the_changes_and_then_what_it_refused(project, site, other, monkeypatch):
     monkeypatch.setenv("SITECHART_INDEXNOW_KEY", "key-0123456789")
-    monkeypatch.setattr("sitechart.net.indexnow.MAX_URLS", 2)
+    monkeypatch.setattr("sitechart.publish.indexnow.MAX_URLS", 2)
 
     def night(status):
         other.log.clear()

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parser import Parser
-from sitechart.dates import read_date
-from sitechart.params import Cleaner
-from sitechart.records import MORE_CONTROL, SHELL, Reply
+from sitechart.core.dates import read_date
+from sitechart.core.records import MORE_CONTROL, SHELL, Reply
+from sitechart.crawl.rewriting import Cleaner
+from sitechart.parser import Parser
 from sitechart.settings import Settings
 
 SITE = "https://a.test"

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sitechart.dates import write_date
+from sitechart.core.dates import write_date
 from tests.server import Answer, links, page, redirect
 
 

@@ -13,12 +13,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import sitemap
-from sitechart import urls
-from sitechart.dates import write_date
-from sitechart.files import Staging
-from sitechart.records import Entry
-from sitechart.text import one_line
+from sitechart import sitemap
+from sitechart.core import urls
+from sitechart.core.dates import write_date
+from sitechart.core.files import Staging
+from sitechart.core.records import Entry
+from sitechart.core.text import one_line
 from tests.project import read_entries
 from tests.server import Answer, links, page, redirect
 from tests.test_urls import hrefs

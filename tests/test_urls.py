@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from urllib3.util import parse_url
 
-from sitechart import urls
-from sitechart.params import Cleaner, identity
+from sitechart.core import urls
+from sitechart.core.tokens import identity
+from sitechart.crawl.rewriting import Cleaner
 from sitechart.settings import Settings
 
 BASE = "https://a.test/x/y?q=1"

@@ -18,10 +18,10 @@ from selenium.webdriver.remote.webdriver import WebDriver
 from urllib3 import PoolManager
 from urllib3.exceptions import HTTPError
 
-from sitechart import urls
-from sitechart.errors import BrowserMissing
-from sitechart.settings import Browser, environment_without_secrets
-from sitechart.text import one_line
+from sitechart.core import urls
+from sitechart.core.errors import BrowserMissing
+from sitechart.core.text import one_line
+from sitechart.settings.tables import Browser, environment_without_secrets
 
 START_TIMEOUT = 60
 _DRIVER_TRIES = 3

@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from typing import TYPE_CHECKING
 
-from sitechart import urls
 from sitechart.browser.sources import Gateway, Sources
-from sitechart.errors import BrowserMissing, SitechartError
-from sitechart.reasons import Reason
-from sitechart.records import SAMPLE, SHELL, Doubt, Page, Parse, Rendering, Reply, Task
-from sitechart.scope import Scope
+from sitechart.core import urls
+from sitechart.core.errors import BrowserMissing, SitechartError
+from sitechart.core.reasons import Reason
+from sitechart.core.records import SAMPLE, SHELL, FoundBy, Page, Parse, Rendering, Reply, Task
+from sitechart.core.text import digest, one_line
+from sitechart.crawl.scope import Scope
 from sitechart.settings import Settings
-from sitechart.text import digest, one_line
 
 if TYPE_CHECKING:
     from sitechart.browser.tab import Capture, Tab
@@ -60,7 +60,7 @@ class Renderer:
             capture = self._capture(reply, self._public_sources if anonymous else self._sources)
         except BrowserMissing as error:
             self.missing = error
-            is_trial = task.render_why == SAMPLE or task.doubts & Doubt.GUESS
+            is_trial = task.render_why == SAMPLE or task.doubts & FoundBy.GUESS
             if is_trial and not (earlier and earlier.gained_links):  # no proof that anything is lost
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from sitechart.core.records import Fetch, Reply, Request
+from sitechart.core.text import digest
 from sitechart.net.throttle import Pace
 from sitechart.net.validators import conditions, validators
-from sitechart.records import Fetch, Reply, Request
-from sitechart.text import digest
 
 _CACHED_BYTES = 40_000_000
 _CHECKED_SOURCES = 5000

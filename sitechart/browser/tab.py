@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sitechart import urls
-from sitechart.browser import controls
 from sitechart.browser.chrome import START_TIMEOUT, Chrome
 from sitechart.browser.devtools import BrowserError, DevTools, Message
 from sitechart.browser.traffic import Network, Traffic
-from sitechart.errors import BrowserMissing
-from sitechart.records import Reply
+from sitechart.core import urls
+from sitechart.core.errors import BrowserMissing
+from sitechart.core.records import Reply
+from sitechart.html import controls
 from sitechart.settings import Settings
 
 _SCRIPTS = ("settle.js", "scroll.js", "expand.js", "cards.js")  # they share one scope

@@ -9,10 +9,10 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sitechart import urls
 from sitechart.browser.devtools import DevTools, Message
 from sitechart.browser.sources import Gateway, Sources, describe_source
-from sitechart.records import REDIRECTS, Reply, Request
+from sitechart.core import urls
+from sitechart.core.records import REDIRECTS, Reply, Request
 
 _ASSETS = frozenset({"Script", "Stylesheet"})
 _DATA = frozenset({"XHR", "Fetch", "Other"})  # "Other" is a worker's script, among other things

@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from sitechart import urls
+from sitechart.core import urls
+from sitechart.core.text import digest
+from sitechart.core.tokens import identity
 from sitechart.html.links import Base, distinct
 from sitechart.html.tree import Element, Tags, is_inside
-from sitechart.params import identity
-from sitechart.text import digest
 
 _NEVER_CONTENT = ("head", "title", "script", "style", "noscript", "nav", "footer", "aside", "dialog")
 _MEDIA = ("img", "iframe", "frame", "video", "source")

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from sitechart.dates import read_date
+from sitechart.core.dates import read_date
+from sitechart.core.text import one_line
+from sitechart.core.tokens import identity
 from sitechart.html.links import Base, rels
 from sitechart.html.tree import Element, Tags, is_inside
-from sitechart.params import identity
-from sitechart.text import one_line
 
 _WITH_VALUE = frozenset({"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"})
 _AGENT_PREFIX = re.compile(r"(?:^|,)\s*+([\w-]++)\s*+:")

@@ -7,9 +7,9 @@ from itertools import islice
 
 from lxml import etree
 
-from sitechart import urls
+from sitechart.core import urls
+from sitechart.core.text import one_line
 from sitechart.html.tree import Element, Tags
-from sitechart.text import one_line
 
 Resolve = Callable[[str, str, str], str | None]  # href, base, encoding
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from sitechart import urls
-from sitechart.dates import read_date, write_date
+from sitechart.core import urls
+from sitechart.core.dates import read_date, write_date
+from sitechart.core.text import one_line
+from sitechart.core.tokens import identity
 from sitechart.html.links import Base
 from sitechart.html.structured import Node, first, published, string, types_of
 from sitechart.html.tree import Element
-from sitechart.params import identity
-from sitechart.text import one_line
 
 Meta = Mapping[str, list[str]]
 

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from lxml import etree
 
-from sitechart import urls
+from sitechart.core import urls
 from sitechart.html.content import Content
 
 _MAX_TEXT = 100_000  # the pages of a trap are small

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from sitechart.browser.controls import kind_of_control
+from sitechart.core.text import digest
 from sitechart.html.content import Content
+from sitechart.html.controls import kind_of_control
 from sitechart.html.tree import Element, Tags, text_of
-from sitechart.text import digest
 
 _SCRIPT_TYPES = re.compile(
     r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script|\w+-text/javascript", re.IGNORECASE

@@ -7,9 +7,9 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 
-from sitechart.hooks import PageProcessor
+from sitechart.core.hooks import PageProcessor
+from sitechart.core.text import one_line
 from sitechart.settings import Settings
-from sitechart.text import one_line
 
 _MAX_FIELD = 100_000
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from sitechart.dates import EARLIEST, read_date
+from sitechart.core.dates import EARLIEST, read_date
 from sitechart.html.tree import Tags
 
 Node = dict[str, Any]

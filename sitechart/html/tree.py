@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from sitechart.text import one_line
+from sitechart.core.text import one_line
 
 Element = etree._Element
 Tags = Mapping[str, list[Element]]

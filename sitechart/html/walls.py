@@ -2,9 +2,9 @@
 
 import re
 
+from sitechart.core.records import CONSENT, SIGN_IN
 from sitechart.html.content import Content
 from sitechart.html.tree import Tags, text_of
-from sitechart.records import CONSENT, SIGN_IN
 
 _LONGEST_CONSENT = 2000  # characters
 _ASKS_CONSENT = re.compile(

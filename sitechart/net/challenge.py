@@ -2,8 +2,8 @@
 
 import re
 
-from sitechart.records import Reply
-from sitechart.text import one_line
+from sitechart.core.records import Reply
+from sitechart.core.text import one_line
 
 _HEADERS = frozenset({"cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha"})
 _TITLE = re.compile(

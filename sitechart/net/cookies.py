@@ -6,24 +6,23 @@ from http.cookiejar import CookieJar
 
 from requests.cookies import MockResponse
 
-from sitechart.records import Reply, Request
+from sitechart.core.records import Cookies, Reply, Request
 
 
-class Cookies:
-    def __init__(self) -> None:
-        self._jar = CookieJar()
-        self.lines: list[str] = []  # the Set-Cookie headers, as they came
+def set_by(reply: Reply) -> Cookies:
+    return tuple((reply.url, line) for line in reply.headers.get("set-cookie", "").splitlines())
 
-    def keep(self, reply: Reply) -> None:
+
+def with_cookies(request: Request, cookies: Cookies) -> Request:
+    """The request with those of the cookies that a browser would send to its URL."""
+    if not cookies:
+        return request
+    jar = CookieJar()
+    for url, line in cookies:
         message = Message()
-        for line in reply.headers.get("set-cookie", "").splitlines():
-            message["Set-Cookie"] = line
-            self.lines.append(line)
-        asked = urllib.request.Request(reply.url)  # noqa: S310 - never opened
-        self._jar.extract_cookies(MockResponse(message), asked)  # type: ignore[arg-type]
-
-    def added_to(self, request: Request) -> Request:
-        asking = urllib.request.Request(request.url)  # noqa: S310 - never opened
-        self._jar.add_cookie_header(asking)
-        header = asking.get_header("Cookie")
-        return request._replace(headers={**request.headers, "cookie": header}) if header else request
+        message["Set-Cookie"] = line
+        jar.extract_cookies(MockResponse(message), urllib.request.Request(url))  # type: ignore[arg-type]  # noqa: S310
+    asking = urllib.request.Request(request.url)  # noqa: S310 - never opened
+    jar.add_cookie_header(asking)
+    header = asking.get_header("Cookie")
+    return request._replace(headers={**request.headers, "cookie": header}) if header else request

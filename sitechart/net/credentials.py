@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from html.entities import html5
 from urllib.parse import unquote
 
-from sitechart import urls
-from sitechart.records import Reply, Request
-from sitechart.scope import twins
-from sitechart.settings import Secrets
-from sitechart.text import REDACTED
+from sitechart.core import urls
+from sitechart.core.records import Reply, Request
+from sitechart.core.text import REDACTED
+from sitechart.settings.tables import Secrets
 
 _SHORTEST_SECRET = 8  # a shorter one is found in any text
 _SECRET_NAME = re.compile(r"sess|auth(?!or)|token|key|sid$|jwt|log(?:ged_)?in|pass|secret|srf|remember", re.IGNORECASE)
@@ -25,7 +24,10 @@ class Credentials:
         self._cookies = _pairs(secrets.cookie)
         # Never in the clear for a site that was given as https.
         self._homes = {
-            twin for url in start_urls for twin in twins(url) if twin.startswith("https:") or url.startswith("http:")
+            twin
+            for url in start_urls
+            for twin in urls.origin_twins(url)
+            if twin.startswith("https:") or url.startswith("http:")
         }
         # A cookie that is only a choice, such as region=australia, is a word that the site's own links may hold.
         values = [value for name, value in self._cookies.items() if _is_secret(name, value)]

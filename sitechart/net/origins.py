@@ -7,11 +7,10 @@ from email.utils import formatdate
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from sitechart import urls
-from sitechart.errors import SettingsError
-from sitechart.reasons import Reason
-from sitechart.records import Reply, Request
-from sitechart.scope import twins
+from sitechart.core import urls
+from sitechart.core.errors import SettingsError
+from sitechart.core.reasons import Reason
+from sitechart.core.records import Reply, Request
 
 # Python's own table, because the machine's may call a script text/plain.
 _TYPES = mimetypes.MimeTypes().types_map[True] | {".js": "text/javascript", ".xhtml": "application/xhtml+xml"}
@@ -27,7 +26,7 @@ class Origins:
             for alias in _aliases(origin, source)
             if alias == source or alias not in sources
         }
-        crawled = {twin for url in start_urls for twin in twins(url)}
+        crawled = {twin for url in start_urls for twin in urls.origin_twins(url)}
         for origin, source in sources.items():
             if isinstance(source, Path):
                 self.sources[origin] = source.resolve()

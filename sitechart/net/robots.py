@@ -7,10 +7,10 @@ from collections import defaultdict
 
 from protego import Protego
 
-from sitechart import urls
-from sitechart.html.decoding import decode
-from sitechart.reasons import Reason, describe
-from sitechart.records import Fetch, Reply, Request
+from sitechart.core import urls
+from sitechart.core.decoding import decode
+from sitechart.core.reasons import Reason, describe
+from sitechart.core.records import Fetch, Reply, Request
 
 MAX_BYTES = 1_000_000
 MAX_CRAWL_DELAY = 600

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from sitechart.net.guard import Network, is_allowed
+from sitechart.core.addresses import Network, is_allowed
 
 _WATCH_INTERVAL = 0.05
 

@@ -2,11 +2,11 @@
 
 import re
 
-from sitechart import urls
-from sitechart.net.guard import PRIVATE_RANGES
+from sitechart.core import urls
+from sitechart.core.addresses import PRIVATE_RANGES
+from sitechart.core.reasons import Reason
+from sitechart.core.records import Reply, Request
 from sitechart.net.wire import Wire
-from sitechart.reasons import Reason
-from sitechart.records import Reply, Request
 
 _NAMES_NO_SITE = re.compile(r"localhost|[0-9.]++|\[.*\]")
 _REFUSALS = (400, 401, 403, 421)  # as Django, Vite, Rails and others answer a name that they do not know

@@ -4,9 +4,9 @@ import math
 import threading
 import time
 
-from sitechart.dates import read_date
-from sitechart.reasons import Reason
-from sitechart.records import Reply, Request
+from sitechart.core.dates import read_date
+from sitechart.core.reasons import Reason
+from sitechart.core.records import Reply, Request
 
 MAX_PAUSE = 900.0  # a host that asks for more is left alone until the next run
 _FIRST_PENALTY, _GROWTH, _RECOVERY = 0.05, 2.0, 0.8

@@ -2,9 +2,9 @@
 
 import re
 
-from sitechart.dates import read_date
-from sitechart.records import Reply
-from sitechart.text import printable
+from sitechart.core.dates import read_date
+from sitechart.core.records import Reply
+from sitechart.core.text import printable
 
 CLOCK_ECHO = 2  # seconds
 

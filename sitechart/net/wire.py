@@ -16,14 +16,14 @@ from requests.adapters import HTTPAdapter
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from sitechart import urls
-from sitechart.errors import SettingsError
-from sitechart.net.guard import Network
+from sitechart.core import urls
+from sitechart.core.addresses import Network
+from sitechart.core.errors import SettingsError
+from sitechart.core.reasons import Reason
+from sitechart.core.records import Reply, Request
+from sitechart.core.text import one_line
 from sitechart.net.sockets import AddressRefused, Deadlines, Exchange
-from sitechart.reasons import Reason
-from sitechart.records import Reply, Request
-from sitechart.settings import Fetch
-from sitechart.text import one_line
+from sitechart.settings.tables import Fetch
 
 _CHUNK = 1 << 20
 _WORTH_DRAINING = 64_000  # an unwanted body of this size costs less than a new connection

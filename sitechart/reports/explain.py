@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from sitechart import urls
-from sitechart.audience import Audience
-from sitechart.dates import write_date
-from sitechart.errors import SettingsError, SitechartError
-from sitechart.findings import fate
-from sitechart.params import Cleaner, without_tokens
-from sitechart.reasons import Reason, describe
-from sitechart.records import Doubt, Lead, Visit
-from sitechart.scope import Scope, twins
+from sitechart.core import urls
+from sitechart.core.dates import write_date
+from sitechart.core.errors import SettingsError, SitechartError
+from sitechart.core.reasons import Reason, describe
+from sitechart.core.records import Discovery, FoundBy, Visit
+from sitechart.core.text import counted
+from sitechart.core.tokens import without_tokens
+from sitechart.crawl.rewriting import Cleaner
+from sitechart.crawl.scope import Scope
+from sitechart.listing.audience import Audience
+from sitechart.reports.warnings import fate
 from sitechart.settings import Settings
-from sitechart.state import Phase, State, open_state, state_path
-from sitechart.text import counted
+from sitechart.store.state import Phase, State, open_state, state_path
 
 _LONGEST_PATH = 1000
 
@@ -37,7 +38,7 @@ def explain(settings: Settings, written: str) -> list[str]:
         return [url, *(f"  {line}" for line in lines)]
 
 
-def _seen(settings: Settings, state: State, lead: Lead) -> Iterator[str]:
+def _seen(settings: Settings, state: State, lead: Discovery) -> Iterator[str]:
     visit, verdict = state.visit(lead.url), fate(state, lead.url, Audience(settings, state))
     if not state.get("judged"):
         yield "Undecided: the last crawl has not finished; run it again"
@@ -75,7 +76,7 @@ def _visited(visit: Visit, is_listed: bool) -> Iterator[str]:
     yield f"lastmod: {write_date(visit.lastmod)}, from {visit.lastmod_source}"
 
 
-def _way_there(state: State, lead: Lead) -> Iterator[str]:
+def _way_there(state: State, lead: Discovery) -> Iterator[str]:
     if lead.depth is None:
         yield "Kept from an earlier crawl, because the last one was cut short"
         return
@@ -84,14 +85,14 @@ def _way_there(state: State, lead: Lead) -> Iterator[str]:
         steps.append(earlier)
     yield (
         "Path from a seed sitemap:"
-        if lead.doubts & Doubt.SEEDED
+        if lead.doubts & FoundBy.SEEDED
         else f"Path, {counted(lead.depth, 'click')} from the start:"
     )
     for step in reversed(steps):
         yield f"  {step.url}{_how(state, step)}"
 
 
-def _how(state: State, lead: Lead) -> str:
+def _how(state: State, lead: Discovery) -> str:
     parent = state.visit(lead.found_on)
     if not parent or not parent.page:
         return " (by a redirect)" if parent else ""
@@ -105,13 +106,15 @@ def _how(state: State, lead: Lead) -> str:
 
 
 def _never_seen(settings: Settings, state: State, scope: Scope, url: str) -> Iterator[str]:
-    if refusal := scope.refusal(Lead(url, depth=1)):
+    if refusal := scope.refusal(Discovery(url, depth=1)):
         yield f"Not listed, and never seen. It would be refused ({refusal[0]}): {describe(*refusal)}"
     elif line := Audience(settings, state).rule_against(url, settings.robots[0]):
         yield f"Not listed, and never seen. It would be refused (robots): {describe(Reason.ROBOTS, line)}"
     else:
         yield "Not listed: nothing links to it from the pages that were crawled, unless with nofollow"
     rest = url[len(urls.origin(url)) :]
-    for similar in (twin + ending for twin in twins(url) for ending in {rest, rest + "/", rest.rstrip("/") or "/"}):
+    for similar in (
+        twin + ending for twin in urls.origin_twins(url) for ending in {rest, rest + "/", rest.rstrip("/") or "/"}
+    ):
         if state.lead(similar):
             yield f"Did you mean {similar}?"

@@ -7,14 +7,14 @@ from hashlib import sha256
 from html import escape
 from pathlib import Path
 
-from sitechart import urls
-from sitechart.listing import LISTED
-from sitechart.reasons import Reason
+from sitechart.core import urls
+from sitechart.core.reasons import Reason
+from sitechart.core.text import counted
+from sitechart.listing.verdicts import LISTED
 from sitechart.reports import issues
 from sitechart.reports.issues import Issue
-from sitechart.state import State
-from sitechart.stats import Stats
-from sitechart.text import counted
+from sitechart.reports.stats import Stats
+from sitechart.store.state import State
 
 ROWS_SHOWN = 500  # of each table, so that the file opens at once for any site
 _BARS = 10

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from sitechart.listing import LISTED
-from sitechart.reasons import BROKEN, Reason, describe
-from sitechart.records import Doubt
-from sitechart.rows import unpack_links
-from sitechart.state import AMONG, Stage, State
-from sitechart.stats import Stats
+from sitechart.core.reasons import BROKEN, Reason, describe
+from sitechart.core.records import FoundBy
+from sitechart.listing.verdicts import LISTED
+from sitechart.reports.stats import Stats
+from sitechart.store.rows import unpack_links
+from sitechart.store.state import AMONG, Stage, State
 
 SLOW_SECONDS = 2.0
 MAX_HOLDERS = 1000  # pages named for one broken link; a footer's would otherwise name them all
@@ -43,7 +43,7 @@ def issues(state: State, stats: Stats) -> Iterator[Issue]:
     for trap in stats.traps:
         yield Issue(TRAP, trap["example"], f"exclude = ['{trap['exclude']}']")
     seeded = "SELECT url FROM urls JOIN visits USING (id, url) WHERE doubts & ? AND id NOT IN (SELECT id FROM left_out)"
-    for (url,) in db.execute(seeded, (Doubt.SEEDED,)):
+    for (url,) in db.execute(seeded, (FoundBy.SEEDED,)):
         yield Issue(ORPHAN, url, "in a seed sitemap, but no links lead to it from a start URL")
 
 
@@ -72,7 +72,7 @@ def _left_out(state: State) -> Iterator[Issue]:
         "SELECT url, l.reason, l.detail, found_on FROM left_out l JOIN urls USING (id)"
         " WHERE NOT (doubts & :guess AND l.reason IN ('redirect', 'robots'))"
         " UNION ALL SELECT url, note, detail, found_on FROM urls WHERE stage = :refused AND NOT doubts & :guess",
-        {"guess": Doubt.GUESS, "refused": Stage.REFUSED},
+        {"guess": FoundBy.GUESS, "refused": Stage.REFUSED},
     )
     for url, reason, detail, found_on in found:
         if reason == Reason.REDIRECT:

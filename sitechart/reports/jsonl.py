@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from sitechart.files import replacing
-from sitechart.records import Doubt
-from sitechart.state import State
-from sitechart.stats import PageRecord
+from sitechart.core.files import replacing
+from sitechart.core.records import FoundBy
+from sitechart.reports.stats import PageRecord
+from sitechart.store.state import State
 
 _DATE = "strftime('%Y-%m-%dT%H:%M:%S+00:00', nullif({}, 0), 'unixepoch')"
 # Built by SQLite, which is several times faster at it than Python.
@@ -33,7 +33,7 @@ _RECORDS = f"""
         'fields', json(ifnull(nullif(fields, ''), '{{}}'))
     )
     FROM visits v JOIN urls u USING (id) LEFT JOIN left_out l ON l.id = v.id AND :judged
-    WHERE NOT carried AND NOT doubts & {Doubt.CANARY} AND v.reason != 'robots'
+    WHERE NOT carried AND NOT doubts & {FoundBy.CANARY} AND v.reason != 'robots'
 """
 
 

@@ -5,12 +5,12 @@ import json
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from sitechart.files import replacing
+from sitechart.core.files import replacing
 from sitechart.reports.html import ROWS_SHOWN, render_report
 from sitechart.reports.issues import Issue, issues
 from sitechart.reports.jsonl import write_jsonl
-from sitechart.state import State
-from sitechart.stats import Stats
+from sitechart.reports.stats import Stats
+from sitechart.store.state import State
 
 _RUNS_REMEMBERED = 30
 

@@ -3,7 +3,7 @@ import shutil
 import urllib.request
 from pathlib import Path
 
-from sitechart import urls
+from sitechart.core import urls
 from tests.project import Project, read_entries
 from tests.real_sites.conftest import crawl_twice, debian, free_port, run, venv
 from tests.real_sites.test_apps import serve_files

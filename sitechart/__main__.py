@@ -1,0 +1,5 @@
+import sys
+
+from sitechart.crawler import main
+
+sys.exit(main())

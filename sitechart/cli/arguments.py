@@ -1,0 +1,59 @@
+"""The command line's flags, and the settings that they make."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from sitechart.core.errors import SettingsError
+from sitechart.core.version import __version__
+from sitechart.settings import Settings
+
+
+def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="sitechart",
+        description="Crawl a website and keep its XML sitemap true. Flags override the config file.",
+        epilog="Exit: 0 up to date, 1 failed or withheld, 2 bad settings, 3 start URL refused by the address guard.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("urls", nargs="*", metavar="URL", help="where to start, in place of crawl.start_urls")
+    add("-c", "--config", type=Path, metavar="FILE", help="a TOML file of settings")
+    add("-o", "--output", type=_from_here, metavar="PATH", help="the sitemap to write")
+    add("--jsonl", type=_from_here, metavar="PATH", help="also write the page records here")
+    add("--max-pages", type=int, metavar="N", help="stop after requesting N URLs")
+    add("--max-depth", type=int, metavar="N", help="go no more than N clicks from a start URL")
+    add("--delay", metavar="S", help="seconds between requests to one host")
+    add("--allow-subdomains", action="store_true", default=None, help="also crawl the start hosts' subdomains")
+    add("--dry-run", action="store_true", help="say what would change; publish and remember nothing")
+    add("--force", action="store_true", help="publish even if many URLs would go")
+    add("--fresh", action="store_true", help="do not resume or revalidate; dates are kept")
+    add("--explain", metavar="URL", help="say why a URL is or is not listed, from the stored crawl")
+    loudness = parser.add_mutually_exclusive_group()
+    loudness.add_argument("-v", "--verbose", action="store_true", help="print a line for each page")
+    loudness.add_argument("-q", "--quiet", action="store_true", help="print nothing unless something needs attention")
+    add("--version", action="version", version=f"sitechart {__version__}")
+    return parser.parse_intermixed_args(argv)
+
+
+def _from_here(text: str) -> Path:
+    """A flag's path starts at the working folder, unlike one in the file."""
+    return Path(text).absolute()
+
+
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    if files := [url for url in arguments.urls if url.lower().endswith(".toml")]:
+        raise SettingsError(f"to read settings from a file, write --config {files[0]}")
+    if arguments.jsonl and arguments.jsonl.is_dir():
+        raise SettingsError(f"--jsonl: {arguments.jsonl} is a folder; name a file")
+    flags = {name: getattr(arguments, name) for name in ("max_pages", "max_depth", "delay", "allow_subdomains")}
+    flags |= {"start_urls": arguments.urls or None, "sitemap": arguments.output and {"path": arguments.output}}
+    given = {name: value for name, value in flags.items() if value is not None}
+    settings = Settings.from_file(arguments.config, **given) if arguments.config else Settings.from_env(**given)
+    if not settings.crawl.start_urls:
+        if arguments.explain and not arguments.config:
+            return Settings.from_env(**given, start_urls=arguments.explain)
+        raise SettingsError(
+            'no start URL; give one, or --config with a file that has start_urls = ["https://..."] under [crawl]'
+        )
+    return settings

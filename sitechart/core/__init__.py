@@ -1,0 +1,1 @@
+"""The values and plain functions that every other part uses."""

@@ -1,0 +1,261 @@
+"""The values that pass from one part to the next. Times are seconds since the epoch.
+
+They are named tuples, which are several times quicker to make and to copy than frozen dataclasses.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from string import punctuation
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from sitechart.core import urls
+from sitechart.core.reasons import Reason
+
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+MAX_HOPS = 20  # redirects and canonicals in a row
+_STARTS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?!\?xml)")  # for a reply that does not say what it is
+_NOTHING: Mapping[str, Any] = {}
+
+
+def media_type(headers: Mapping[str, str]) -> str:
+    return headers.get("content-type", "").rpartition("\n")[2].partition(";")[0].strip().lower()
+
+
+class Request(NamedTuple):
+    url: str
+    headers: Mapping[str, str] = _NOTHING  # names in lower case
+    method: str = "GET"
+    body: bytes | None = None
+    html_only: bool = False  # any other body is dropped after its headers
+    max_bytes: int | None = None  # in place of the setting
+    truncate: bool = False  # keep the first `max_bytes` instead of failing
+    anonymous: bool = False  # without the owner's credentials
+    retries: int | None = None  # at most
+    ignore_robots: bool = False
+
+    def wants_body(self, status: int, headers: Mapping[str, str]) -> bool:
+        if status in REDIRECTS:
+            return False
+        return not self.html_only or (status == 200 and media_type(headers) in {*HTML_TYPES, ""})
+
+
+class Reply(NamedTuple):
+    """An HTTP response, or the failure to get one."""
+
+    url: str
+    status: int = 0
+    headers: Mapping[str, str] = _NOTHING  # names in lower case; repeats joined by newlines
+    body: bytes = b""
+    seconds: float = 0.0  # until the headers came
+    failure: Reason | None = None
+    detail: str = ""
+
+    @property
+    def is_html(self) -> bool:
+        kind = media_type(self.headers)
+        return kind in HTML_TYPES if kind else bool(_STARTS_AS_HTML.match(self.body))
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect leads. Header bytes are read as Latin-1, and browsers send them on as they came."""
+        written = self.headers.get("location", "").partition("\n")[0]
+        if self.status not in REDIRECTS or not written:
+            return None
+        return urls.resolve(quote(written, punctuation + " ", "latin-1", "replace"), self.url)
+
+    @property
+    def is_trouble(self) -> bool:
+        """Whether asking again might give a better answer."""
+        return self.failure in _PASSING or self.status >= 500 or self.status in (408, 429)
+
+    @property
+    def is_refusal(self) -> bool:
+        """As a firewall gives."""
+        return self.status == 403 or self.failure is Reason.CHALLENGE
+
+    @property
+    def summary(self) -> str:
+        return self.detail or self.failure or f"HTTP {self.status}"
+
+
+_PASSING = frozenset(
+    {Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.BAD_RESPONSE, Reason.ROBOTS_UNREADABLE, Reason.HOST_DOWN}
+)
+Fetch = Callable[[Request], Reply]
+Cookies = tuple[tuple[str, str], ...]  # each Set-Cookie header of one chain of redirects, after the URL that sent it
+
+
+class Page(NamedTuple):
+    """What the parser reads from one document."""
+
+    title: str = ""
+    description: str = ""
+    headings: Sequence[str] = ()
+    links: Sequence[str] = ()
+    guesses: Sequence[str] = ()
+    malformed: Sequence[str] = ()  # links that no browser could follow, as written
+    canonical: str = ""
+    bad_canonical: str = ""  # as written, where it is no http(s) URL
+    refresh: str = ""  # where a meta refresh or a script sends the reader
+    noindex: str = ""  # the tag or header that says so
+    skipped_by: str = ""  # the selector
+    expires: int = 0
+    modified: int = 0  # the date that the page declares
+    fingerprint: str = ""  # moves when a reader would see a change
+    content: str = ""  # equal for copies of one page, whatever their titles
+    wording: str = ""  # equal for a not-found page under any URL
+    says_missing: bool = False
+    wall: str = ""  # SIGN_IN or CONSENT, if it has such a form
+    text_size: int = 0
+    blocks: Sequence[str] = ()  # its text, read only to tell what is private, and never stored
+    lines: Sequence[int] = ()  # hashes of its lines without digits and dates, for finding traps
+    layout: str = ""  # empty if it has no scripts
+    need: str = ""  # why it plainly needs a browser
+    hash_routes: bool = False
+    closed: bool = False  # it ends with </html>
+    alternates: Mapping[str, str] = _NOTHING  # language to URL
+    images: Sequence[str] = ()
+    videos: Sequence[Mapping[str, str]] = ()
+    news: Mapping[str, str] = _NOTHING
+    fields: Mapping[str, Any] = _NOTHING
+
+
+Parse = Callable[[Reply], Page]
+SIGN_IN, CONSENT = "sign-in", "consent"
+# Reasons to render.
+SAMPLE = "a sample of its layout"
+LAYOUT = "its layout gains from scripts"
+SHELL = "empty shell"
+MORE_CONTROL = '"view more" control'
+
+
+class Rendering(NamedTuple):
+    """What Chrome added to a page, and what that depended on."""
+
+    why: str = ""
+    gained_links: Sequence[str] = ()
+    gained_content: bool = False
+    expanded: bool = False  # a "view more" control gave links
+    capped: bool = False  # max_expansions was reached
+    trouble: str = ""
+    blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
+    repeatable: bool = False  # `document` and `sources` tell all that it depended on
+    document: str = ""  # a hash of the HTML as served
+    sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
+    public_sources: Mapping[str, Sequence[str]] = _NOTHING  # those of the rendering without credentials
+    served_fingerprint: str = ""
+    shown_fingerprint: str = ""
+
+    @property
+    def is_the_page(self) -> bool:
+        """A sample that gained no content stays as served, so that it looks like its siblings."""
+        return self.gained_content or self.why != SAMPLE
+
+
+class Visit(NamedTuple):
+    """The outcome of requesting one URL. While a page is failing, it holds the last good `page`."""
+
+    url: str
+    status: int = 0
+    fetched_at: int = 0
+    seconds: float = 0.0
+    size: int = 0
+    reason: str = ""  # why there is no page to list
+    detail: str = ""
+    redirect: str = ""
+    failing_since: int = 0
+    private: bool = False
+    public_hash: str = ""  # of the answer without credentials
+    members_hash: str = ""  # of the page with credentials, if it has text that the public one lacks
+    etag: str = ""
+    last_modified: str = ""
+    directives: str = ""  # the headers that bear on listing
+    recipe: str = ""  # the settings that `page` was read with
+    lastmod: int = 0
+    lastmod_source: str = ""
+    changed: bool = False
+    page: Page | None = None
+    rendering: Rendering | None = None
+
+    @property
+    def is_down(self) -> bool:
+        """Whether it is only remembered. A page that answered but did not render shows that the site is up."""
+        return bool(self.failing_since) and self.reason != Reason.RENDER_FAILED
+
+
+class FoundBy:
+    """Bits that say how a URL was found. A second way to it clears those that it does not share."""
+
+    GUESS = 1  # not from a link
+    PROBE = 2  # a guessed page number
+    INSIDE = 4  # from a page of its own pattern, so no entry page
+    SUSPECT = 8  # from an inside page that had nothing new
+    SCRIPTED = 16  # by way of a link that only Chrome saw
+    SEEDED = 32  # by way of a seed sitemap
+    CANARY = 64  # made up, to learn the site's not-found page
+
+
+class Discovery(NamedTuple):
+    """One way to a URL."""
+
+    url: str
+    depth: int = 0
+    doubts: int = 0
+    found_on: str = ""
+    hops: int = 0  # redirects and canonicals, or fruitless page numbers, in a row before it
+
+
+class Novelty:
+    """What a page added to those before it."""
+
+    DUD = 0  # a guessed page number with no link that its series lacked
+    STALE = 1
+    TEXT = 2
+    LINKS = 3
+
+
+class Task(NamedTuple):
+    """A URL handed to a worker."""
+
+    url: str
+    doubts: int = 0
+    before: Visit | None = None  # from the last published crawl
+    render_why: str = ""  # set if it is Chrome's turn
+    reply: Reply | None = None  # the document to render, if it was kept
+    cookies: Cookies = ()  # from the redirects that lead to it, if it answers only with them
+
+
+class Download(NamedTuple):
+    """What a worker returns, failures included."""
+
+    task: Task
+    reply: Reply
+    is_unchanged: bool = False  # so is all that it depends on, and `task.before` holds
+    public: Reply | None = None  # the answer without credentials
+    bounce: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
+    rendered: Visit | None = None
+
+
+class Location(NamedTuple):
+    """A URL as a sitemap or feed that is read gives it."""
+
+    url: str
+    is_sitemap: bool = False
+    lastmod: str = ""
+
+
+class Entry(NamedTuple):
+    """One URL of a sitemap."""
+
+    url: str
+    file: str = ""  # what its sitemap's name adds to the main one's
+    section: str = ""
+    lastmod: str = ""
+    changefreq: str = ""
+    priority: str = ""
+    alternates: Mapping[str, str] = _NOTHING
+    images: Sequence[str] = ()
+    videos: Sequence[Mapping[str, str]] = ()
+    news: Mapping[str, str] = _NOTHING

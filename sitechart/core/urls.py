@@ -1,0 +1,170 @@
+"""Resolving a link as a browser does, into the URL that is checked, sent and listed. It keeps the site's spelling."""
+
+import re
+import socket
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import IPv6Address
+from urllib.parse import quote, unquote
+
+MAX_LENGTH = 2047  # of a sitemap's <loc>
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_EDGE_SPACE = "".join(map(chr, range(33)))
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*+):")
+_HOST_AND_PORT = re.compile(r"(\[[^\]]*+\]|[^:]*+)(?::([0-9]*+))?")
+_HOST_NAME = re.compile(r"[a-z0-9._-]+")
+_ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]++|0x[0-9a-f]*+)\.?$")
+_PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)+")
+_NEEDS_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+
+
+def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str | None:
+    """The http(s) URL that `href` names, without credentials or fragment. `base` is a resolved URL.
+
+    `urljoin` is not used, because it disagrees with browsers on backslashes, `x//y`, `?` and more.
+    """
+    if base and _PLAIN_PATH.fullmatch(href):
+        return origin(base) + href
+    href = href.strip(_EDGE_SPACE).replace("\t", "").replace("\n", "").replace("\r", "").partition("#")[0]
+    path, has_query, query = href.partition("?")
+    path = path.replace("\\", "/")
+    scheme = base_scheme = base.partition(":")[0]
+    if named := _SCHEME.match(path):
+        scheme, path = named[1].lower(), path[named.end() :]
+    if scheme not in _DEFAULT_PORTS:
+        return None
+    if scheme != base_scheme or path.startswith("//"):
+        authority, _, path = path.lstrip("/").partition("/")
+        root, path = _root(scheme, authority), "/" + path
+        if not root:
+            return None
+    elif not path and not has_query:
+        return base
+    else:
+        root, base_path, _ = split(base)
+        if not path.startswith("/"):
+            path = base_path[: base_path.rfind("/") + 1] + path if path else base_path
+    path = _without_dots(_escape(path, "utf-8"))
+    return f"{root}{path}?{_escape(query, encoding)}" if query else root + path
+
+
+def typed(text: str) -> str | None:
+    """The URL that a person means: one typed without a scheme is https."""
+    text = text.strip()
+    has_scheme = re.match(r"[A-Za-z][A-Za-z0-9+-]*+:(?![0-9]++(?:[/?#]|$))", text)
+    return resolve(text if has_scheme else "https://" + text)
+
+
+def may_have_twins(url: str) -> bool:
+    return "&" in url or "%" in url or "~" in url
+
+
+def key(url: str) -> str:
+    """Equal for twins: URLs that differ only in their escapes, or in the order of their parameters."""
+    if not may_have_twins(url):
+        return url
+    address, _, query = _ESCAPE.sub(_standard_escape, url).partition("?")
+    # Raw pairs, since decoding and encoding them again would alter some.
+    pairs = sorted(filter(None, dict.fromkeys(query.split("&"))), key=lambda pair: pair.partition("=")[0])
+    return f"{address}?{'&'.join(pairs)}" if pairs else address
+
+
+def matches(pattern: re.Pattern[str], url: str) -> bool:
+    """An owner's pattern may be written for the site's spelling or for the key."""
+    return bool(pattern.search(url) or (may_have_twins(url) and pattern.search(key(url))))
+
+
+def origin(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def origin_twins(url: str) -> list[str]:
+    """A URL's origin, with and without www, by http and https."""
+    bare = authority(url).removeprefix("www.")
+    return [f"{scheme}://{www}{bare}" for scheme in ("https", "http") for www in ("", "www.")]
+
+
+def split(url: str) -> tuple[str, str, str]:
+    """The origin, path and query of a resolved URL."""
+    start = url.index("/", 8)
+    path, _, query = url[start:].partition("?")
+    return url[:start], path, query
+
+
+def folder(url: str) -> str:
+    bare = url.partition("?")[0]
+    return bare[: bare.rfind("/") + 1]
+
+
+def section(url: str) -> str:
+    """The URL's top folder, or the site's root if it has none."""
+    root, path, _ = split(url)
+    return root + path[: path.find("/", 1) + 1 or 1]
+
+
+def authority(url: str) -> str:
+    """The host, with the port if it is not the default."""
+    return url.split("/", 3)[2]
+
+
+def host(url: str) -> str:
+    name = authority(url)
+    return name if name.endswith("]") else name.rpartition(":")[0] or name
+
+
+@lru_cache(maxsize=1024)
+def _root(scheme: str, written: str) -> str | None:
+    parts = _HOST_AND_PORT.fullmatch(written.rpartition("@")[2])
+    if not parts or not (name := host_name(parts[1])):
+        return None
+    port = int(parts[2].lstrip("0")[:6] or 0) if parts[2] else _DEFAULT_PORTS[scheme]
+    if port > 65535:
+        return None
+    return f"{scheme}://{name}" if port == _DEFAULT_PORTS[scheme] else f"{scheme}://{name}:{port}"
+
+
+def host_name(written: str) -> str | None:
+    """A host in its ASCII spelling, with addresses such as 127.1 written out."""
+    with suppress(ValueError, OSError):
+        if written.startswith("[") and "%" not in written:
+            return f"[{IPv6Address(written[1:-1])}]"
+        name = unquote(written, errors="strict")
+        name = name.lower() if name.isascii() else _punycode(name)
+        if _HOST_NAME.fullmatch(name):
+            return socket.inet_ntoa(socket.inet_aton(name.removesuffix("."))) if _ENDS_IN_NUMBER.search(name) else name
+    return None
+
+
+def _punycode(name: str) -> str:
+    import idna  # slow to load, and rarely needed
+
+    # Label by label, because `idna.encode` refuses underscores and emoji, which browsers allow.
+    labels = idna.uts46_remap(name, std3_rules=False).split(".")
+    return ".".join(label if label.isascii() else "xn--" + label.encode("punycode").decode() for label in labels)
+
+
+def _escape(text: str, encoding: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: quote(found[0], "", encoding, "xmlcharrefreplace"), text)
+
+
+def _standard_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()
+
+
+def _without_dots(path: str) -> str:
+    if "/." not in path and "/%2" not in path:
+        return path
+    kept: list[str] = []
+    for segment in path.split("/")[1:]:
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    if dots in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)

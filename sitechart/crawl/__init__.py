@@ -1,0 +1,1 @@
+"""Finding and visiting URLs: what to request next, and what each answer means."""

@@ -1,0 +1,94 @@
+"""Pages that send a new visitor away, for a cookie or a session, and answer when the visitor comes back.
+
+Each URL is first asked for with no cookie, so that no other page's can change what it says.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sitechart.core.records import Cookies, Discovery, Download, Fetch, Reply, Request, Visit
+from sitechart.core.tokens import without_tokens
+from sitechart.crawl.frontier import Frontier
+from sitechart.crawl.scope import Scope
+from sitechart.net.cookies import set_by, with_cookies
+from sitechart.store.state import State
+
+_MAX_STEPS = 5
+_TEMPORARY = (302, 303, 307)
+_REMEMBERED = 1000
+
+
+@dataclass(frozen=True)
+class RoundTrips:
+    """A worker's part: follow a redirect at once if it may come back. All others go through the frontier."""
+
+    fetch: Fetch
+    rewrite: Callable[[str], str]
+    scope: Scope
+
+    def get(self, request: Request, cookies: Cookies = ()) -> tuple[Reply, tuple[str, Cookies] | None]:
+        """The URL's own last answer; and the other page that its redirects reached with their cookies, if any."""
+        own = reply = self.fetch(with_cookies(request, cookies))
+        if not reply.location:
+            return _setting(own, cookies), None
+        place = request.url
+        for _ in range(_MAX_STEPS):
+            if not (target := reply.location):
+                break
+            cookies += set_by(reply)
+            place = self.rewrite(target)
+            if request.url in (place, without_tokens(place)):  # such as /a to /a?sid=...
+                is_rewritten = not target.startswith(request.url.partition("?")[0])  # by a hook or [origins]
+                place, step = request.url, request._replace(url=request.url if is_rewritten else target)
+            elif self._may_come_back(request, reply, place, cookies):
+                step = request._replace(url=place, headers={})
+            else:
+                return own, None
+            reply = self.fetch(with_cookies(step, cookies))
+            if place == request.url:
+                own = reply._replace(url=place)
+        is_elsewhere = place != request.url and reply.status == 200 and cookies
+        return _setting(own, cookies), (place, cookies) if is_elsewhere else None
+
+    def _may_come_back(self, request: Request, reply: Reply, target: str, cookies: Cookies) -> bool:
+        # The frontier does not follow what an anonymous visitor is told, so that is followed here, cookie or not.
+        is_promising = reply.status in _TEMPORARY and (cookies or request.anonymous)
+        return bool(is_promising and target and not self.scope.refusal(Discovery(target)))
+
+
+def _setting(reply: Reply, cookies: Cookies) -> Reply:
+    """So that Chrome has them too, if the page is rendered."""
+    if not cookies:
+        return reply
+    lines = [line for _, line in cookies + set_by(reply)]
+    return reply._replace(headers={**reply.headers, "set-cookie": "\n".join(lines)})
+
+
+class Bounces:
+    """The crawl's part: ask again for a page that was seen to answer with a redirect's cookies, and only with them."""
+
+    def __init__(self, state: State, frontier: Frontier) -> None:
+        self._state, self._frontier = state, frontier
+        self._offered: dict[str, Cookies] = {}
+        self.due: dict[str, Cookies] = {}
+
+    def note(self, download: Download, visit: Visit) -> None:
+        if download.task.cookies:
+            return
+        if download.bounce:
+            url, cookies = download.bounce
+            self._offered[url] = cookies
+            self._retry(url)
+        self._retry(visit.url)
+        if len(self._offered) > _REMEMBERED:
+            del self._offered[next(iter(self._offered))]
+
+    def _retry(self, url: str) -> None:
+        if url not in self._offered:
+            return
+        self._frontier.save()
+        if visit := self._state.visit(url):
+            cookies = self._offered.pop(url)
+            needs_them = visit.status in (401, 403) or url in self._state.redirects_from(url)[1:]
+            if needs_them and self._frontier.requeue([url]):
+                self.due[url] = cookies

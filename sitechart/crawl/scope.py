@@ -1,0 +1,65 @@
+"""Which URLs belong to the site, and which of those may be requested."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sitechart.core import urls
+from sitechart.core.reasons import Reason
+from sitechart.core.records import MAX_HOPS, Discovery, FoundBy
+from sitechart.crawl import actions
+from sitechart.settings import Settings
+
+
+class Scope:
+    def __init__(self, settings: Settings, start_urls: Sequence[str]) -> None:
+        self._crawl = crawl = settings.crawl
+        self._has_credentials = settings.secrets.has_credentials
+        self.starts = frozenset(start_urls)
+        self._origins = {twin for url in start_urls for twin in urls.origin_twins(url)}
+        self._domains = tuple(name[1:] for name in crawl.allowed_hosts if name.startswith("*."))
+        if crawl.allow_subdomains:
+            self._domains += tuple("." + urls.host(url).removeprefix("www.") for url in start_urls)
+        self._covers = lru_cache(maxsize=1024)(self._covers_origin)
+
+    def __contains__(self, url: str) -> bool:
+        return self._covers(urls.origin(url))
+
+    def _covers_origin(self, origin: str) -> bool:
+        host = urls.host(origin)
+        return origin in self._origins or host in self._crawl.allowed_hosts or host.endswith(self._domains)
+
+    def refusal(self, lead: Discovery) -> tuple[Reason, str] | None:
+        """Why the URL may not be queued, with the rule that says so. robots.txt is the fetcher's to apply."""
+        url, crawl = lead.url, self._crawl
+        if url not in self:
+            return Reason.OUT_OF_SCOPE, ""
+        if len(url) > urls.MAX_LENGTH:
+            return Reason.TOO_LONG, ""
+        if crawl.exclude and (matched := _first_match(crawl.exclude, url)):
+            return Reason.EXCLUDED, matched
+        if lead.hops > MAX_HOPS:
+            return Reason.REDIRECT_LOOP, f"more than {MAX_HOPS} in a row"
+        if url in self.starts or lead.doubts & FoundBy.CANARY:
+            return None
+        # At depth 0, it is where a start URL redirects to.
+        if crawl.include and lead.depth and not _first_match(crawl.include, url):
+            return Reason.NOT_INCLUDED, ""
+        if self._is_action(lead):
+            return Reason.ACTION, ""
+        if crawl.max_depth is not None and lead.depth > crawl.max_depth:
+            return Reason.MAX_DEPTH, ""
+        return None
+
+    def _is_action(self, lead: Discovery) -> bool:
+        if lead.doubts & FoundBy.GUESS and not lead.doubts & FoundBy.PROBE and actions.looks_like_action(lead.url):
+            return True
+        return actions.is_action(lead.url) or (self._has_credentials and actions.is_members_action(lead.url))
+
+
+def _first_match(patterns: Sequence[re.Pattern[str]], url: str) -> str:
+    for spelling in dict.fromkeys([url, urls.key(url)]):
+        for pattern in patterns:
+            if pattern.search(spelling):
+                return pattern.pattern
+    return ""

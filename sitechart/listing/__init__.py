@@ -1,0 +1,1 @@
+"""After the crawl: which pages are listed, and how they are dated."""

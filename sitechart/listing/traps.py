@@ -1,0 +1,69 @@
+"""After a crawl: the traps that were cut, and the pages that they held."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from sitechart.core import urls
+from sitechart.core.reasons import Reason
+from sitechart.core.records import FoundBy, Novelty
+from sitechart.crawl.traps import family
+from sitechart.store.state import Stage, State
+
+_COMMON_SHARE = 0.1  # a line on this share of a trap's pages is the trap's own
+
+
+@dataclass
+class Trap:
+    first: str  # of its URLs, in the alphabet
+    last: str
+    urls: int = 0
+
+    @property
+    def start(self) -> str:
+        """How its URLs begin, up to where their words or numbers vary."""
+        origin, prefix = urls.origin(self.first), commonprefix([self.first, self.last])  # noqa: RUF071 - not paths
+        return origin + re.split(r"(?<=[/?&=])(?=[^/?&=]*$)|(?<=[/=])(?=[0-9])", prefix[len(origin) :])[0]
+
+    @property
+    def exclude(self) -> str:
+        """A pattern for it, which spares the page that it hangs from."""
+        return re.escape(self.start[len(urls.origin(self.first)) :]) + "."
+
+
+class CutTraps:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.by_family: dict[str, Trap] = {}
+        cut = "SELECT url, found_on FROM urls WHERE stage = ? AND note = ?"
+        for url, found_on in state.db.execute(cut, (Stage.REFUSED, Reason.TRAP)):
+            self.add(family(found_on), url)
+        self._stale_pages: Counter[str] = Counter()
+        self._stale_lines: dict[str, Counter[int]] = defaultdict(Counter)
+        stale = "SELECT url, lines FROM visits WHERE novelty = ? AND lines != ''"
+        for url, lines in state.db.execute(stale, (Novelty.STALE,)) if self.by_family else ():
+            if (name := family(url)) in self.by_family:
+                self._stale_pages[name] += 1
+                self._stale_lines[name].update(json.loads(lines))
+
+    def add(self, name: str, url: str) -> None:
+        trap = self.by_family.setdefault(name, Trap(url, url))
+        trap.first, trap.last, trap.urls = min(trap.first, url), max(trap.last, url), trap.urls + 1
+
+    def holding(self, url: str, doubts: int, found_on: str, novelty: int) -> str:
+        """The family of the trap that a visited page is part of, if any. An entry page is part of none."""
+        if not self.by_family or not doubts & FoundBy.INSIDE or novelty == Novelty.LINKS:
+            return ""
+        name = family(url)
+        if name not in self.by_family and doubts & FoundBy.SUSPECT:
+            name = family(found_on)
+        if name not in self.by_family or (novelty == Novelty.TEXT and self._has_text_of_its_own(url, name)):
+            return ""
+        return name
+
+    def _has_text_of_its_own(self, url: str, name: str) -> bool:
+        """The first of the empty pages had new text only because it was the first."""
+        lines = json.loads(self._state.value("SELECT lines FROM visits WHERE url = ?", url) or "[]")
+        return any(self._stale_lines[name][line] <= _COMMON_SHARE * self._stale_pages[name] for line in lines)

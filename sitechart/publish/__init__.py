@@ -1,0 +1,1 @@
+"""Finishing a run: the gate, swapping the files in, and telling others."""

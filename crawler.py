@@ -1,197 +1,104 @@
 """The breadth-first crawl, `Crawler` for programs, and `main()` for the command line.
 
-A URL's journey: frontier -> fetch -> (render) -> parse -> state -> listing -> sitemap and reports.
+A URL's journey: frontier -> fetch -> (render) -> parse -> stage -> listing -> ledger -> sitemap and reports.
 """
 
 from __future__ import annotations
 
 import gc
+import logging
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from sitechart.browser.renderer import Renderer
-from sitechart.browser.sources import Gateway
-from sitechart.cli.arguments import parse_arguments, settings_from
+from sitechart.cli.arguments import options_from, parse_arguments, settings_from
 from sitechart.cli.console import Console
 from sitechart.cli.process import prepare_process
-from sitechart.core.dates import write_date
 from sitechart.core.errors import SitechartError
 from sitechart.core.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
-from sitechart.core.reasons import NOT_REQUESTED, Reason
-from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Reply, Request, Visit
-from sitechart.crawl.dispatch import Workers
-from sitechart.crawl.following import LinkFollower
-from sitechart.crawl.frontier import BROWSER, HELD, Frontier
-from sitechart.crawl.redirects import Bounces, RoundTrips
-from sitechart.crawl.render_policy import RenderPolicy
-from sitechart.crawl.responses import ResponseClassifier
-from sitechart.crawl.rewriting import Sessions, rewriter
-from sitechart.crawl.scope import Scope
-from sitechart.crawl.seeds import Seeds
-from sitechart.crawl.trials import Trials
-from sitechart.crawl.visitor import Visitor
-from sitechart.publish.finish import Ending
-from sitechart.publish.walls import is_hopeless, is_refused
-from sitechart.reports.explain import explain
-from sitechart.reports.jsonl import records
+from sitechart.core.lanes import BROWSER, HELD, LEDGER
+from sitechart.core.options import Options
+from sitechart.core.reasons import Reason
+from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Reply, Request
 from sitechart.reports.stats import PageRecord, Result, Stats
 from sitechart.settings import Settings
-from sitechart.store.workspace import Options, open_workspace
+
+if TYPE_CHECKING:
+    from sitechart.crawl.run import Run
 
 __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
 
+log = logging.getLogger("sitechart")
+log.addHandler(logging.NullHandler())
+
+Progress = Callable[[int, int], None]  # the URLs done, and those waiting
+
 _MOST_HELD = 500
+_FROM_LEDGER_AT_ONCE = 200
 
 
-class _Run:
-    """One crawl. Its thread alone owns the frontier, the database and the counters; workers only visit."""
+def _crawl(run: Run, progress: Progress) -> None:
+    """This thread alone owns the frontier and the store; workers only visit."""
+    from sitechart.crawl.backlog import Backlog
 
-    def __init__(
-        self, crawler: Crawler, starts: Sequence[str], options: Options, stop: threading.Event, stack: ExitStack
-    ) -> None:
-        # These load requests and lxml, which --help and a bad config should not wait for.
-        from sitechart.fetcher import Fetcher
-        from sitechart.parser import Parser
-        from sitechart.sitemap import read_sitemap, write_sitemaps
-
-        self._settings = settings = crawler.settings
-        self._began = time.monotonic()
-        hooks = crawler.hooks
-        self._fetcher = fetcher = stack.enter_context(closing(Fetcher(settings, starts, hooks.downloader, stop)))
-        self._stop, sessions = stop, Sessions()
-        rewrite = rewriter(settings, fetcher.public, sessions, hooks.url_policy)
-        starts = list(dict.fromkeys(rewriter(settings, fetcher.public, sessions)(url) or url for url in starts))
-        self.stats = Stats(starts, write_date(int(time.time())), sitemap=str(settings.sitemap.path))
-        scope = Scope(settings, starts)
-
-        self.state = state = stack.enter_context(open_workspace(settings, starts[0], options))
-        self.stats.resumed = state.begin(settings.signature(starts), options.fresh)
-        trips = RoundTrips(fetcher.fetch, rewrite, scope)
-        trials = Trials(
-            sessions, lambda request: self._reader.trial(trips.get(request)[0]), settings.secrets.has_credentials
-        )
-        self._frontier = Frontier(state, scope, trials, settings.crawl.max_queue, hooks.scheduler)
-        self._bounces = Bounces(state, self._frontier)
-        self._trail = LinkFollower(state, self._frontier, scope, self.stats.resumed)
-        self._chooser = RenderPolicy(settings.browser, state)
-        stack.callback(self._chooser.spool.close)
-        if on_page := crawler.on_page:
-            self._frontier.on_saved = lambda ids: [on_page(record) for record in records(state, ids)]
-
-        parse = Parser(settings, rewrite, hooks.processor).parse
-        gateway = Gateway(fetcher.fetch, fetcher.public, fetcher.pace)
-        self._renderer = stack.enter_context(closing(Renderer(settings, scope, gateway, parse, rewrite)))
-        # What a hook would do with a page cannot be remembered, so with one each page is read anew.
-        revalidates = not (options.fresh or hooks.processor or hooks.url_policy)
-        hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private
-        self._reader: ResponseClassifier = ResponseClassifier(settings, parse, rewrite, settings.recipe())
-        visitor = Visitor(trips, self._reader, self._renderer, revalidates, hides_private)
-        self._workers = stack.enter_context(closing(Workers(settings, visitor, fetcher.room)))
-        handed = fetcher.fetch, read_sitemap, write_sitemaps
-        self._ending = Ending(settings, options, state, self.stats, scope, rewrite, *handed, self._began)
-        self._seeds = Seeds(settings, state, self._frontier, fetcher.fetch_following, read_sitemap, rewrite)
-        self._requests = state.requests_made()
-        self._refused = 0
-        self._minds_refusals = not (options.force or state.value("SELECT 1 FROM memory"))
-        self._has_retried = not settings.fetch.retries
-
-    def run(self, progress: Callable[[int, int], None]) -> None:
-        frontier, workers, stopped = self._frontier, self._workers, self._stop
-        deadline = self._began + (self._settings.crawl.max_time or float("inf"))
-        for url in self.stats.start_urls:
-            frontier.offer(Discovery(url))
-        frontier.save()
-        while not stopped.is_set() and time.monotonic() < deadline:
-            if self._minds_refusals and is_hopeless(self._refused, self._requests):
+    frontier, workers, budget, backlog = run.frontier, run.workers, run.budget, Backlog(run)
+    for url in run.starts:
+        frontier.offer(Discovery(url))
+    while not (run.stop.is_set() or budget.is_late or budget.is_hopeless):
+        if frontier.waiting[HELD] >= _MOST_HELD:
+            frontier.release_held()
+        while lane := workers.open_lane(backlog.lanes()):
+            _dispatch(run, lane)
+        for _ in range(min(frontier.waiting[LEDGER], _FROM_LEDGER_AT_ONCE)):
+            _take_from_ledger(run)
+        if not (workers.in_flight or backlog.lanes() or frontier.has_unfollowed):
+            if run.follower.is_outage or not backlog.find_work():
                 break
-            self._dispatch()
-            if not workers.in_flight and not self._find_more_work():
-                break
-            # Pages are parsed here: threads that parse only fight over the GIL, and each holds a tree in memory.
-            downloads = workers.downloads()
-            if stopped.is_set():  # which has cut them short
-                break
-            for download, visit in [(each, self._reader.read(each)) for each in downloads]:
-                self._record(download, visit)
-            frontier.save_if_due(workers.are_idle)
-            progress(self._requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
-        frontier.save()
-        self._conclude(stopped.is_set(), is_late=time.monotonic() >= deadline)
+            continue
+        downloads = workers.downloads(waits=not frontier.has_unfollowed)
+        for download in [] if run.stop.is_set() else downloads:  # stopping cuts them short
+            _record(run, download)
+        frontier.save_if_due(workers.are_idle)
+        progress(budget.requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
+    frontier.save()
 
-    def _dispatch(self) -> None:
-        if self._frontier.waiting[HELD] >= _MOST_HELD:
-            self._frontier.release_held()
-        while lane := self._workers.open_lane(self._lanes()):
-            lead, task = self._frontier.take(lane)
-            if lane == BROWSER:
-                self._workers.submit(lane, task._replace(reply=self._chooser.spool.pop(task.url)))
-            elif self._trail.traps.cuts(lead):
-                self._frontier.refuse(lead.url, Reason.TRAP)
-            else:
-                self._requests += not lead.doubts & FoundBy.CANARY
-                self._workers.submit(lane, task._replace(cookies=self._bounces.due.pop(task.url, ())))
 
-    def _lanes(self) -> list[str]:
-        may_request = self._requests < self._settings.crawl.max_pages
-        return [lane for lane in self._frontier.waiting if lane == BROWSER or (may_request and lane != HELD)]
+def _dispatch(run: Run, lane: str) -> None:
+    queued, task = run.frontier.take(lane)
+    if lane == BROWSER:
+        run.workers.submit(lane, task._replace(reply=run.render_policy.spool.pop(task.url)))
+    elif run.follower.traps.cuts(queued.discovery) and not queued.is_listed:
+        run.frontier.refuse(task.url, Reason.TRAP)
+    else:
+        run.budget.spend(task)
+        run.workers.submit(lane, task._replace(cookies=run.bounces.due.pop(task.url, ())))
 
-    def _record(self, download: Download, visit: Visit) -> None:
-        lead, novelty = self._frontier.standing(visit.url)
-        render_why = self._chooser.why_render(lead, download, visit)
-        # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
-        if render_why != SHELL and not (render_why and lead.doubts & FoundBy.PROBE):
-            novelty = max(novelty, self._trail.novelty(lead, visit))
-            self._trail.follow(lead, visit, novelty)
-        self._frontier.finish(visit, novelty, render_why)
-        self._bounces.note(download, visit)
-        self._refused += is_refused(visit) and not lead.doubts & FoundBy.GUESS
-        self._requests -= visit.reason in NOT_REQUESTED and not lead.doubts & FoundBy.CANARY
-        self.stats.rendered += bool(download.task.render_why and visit.rendering)
 
-    def _find_more_work(self) -> bool:
-        """With nothing under way: links held back, then seed sitemaps, then pages that need Chrome or a second try."""
-        self._frontier.save()
-        if self._frontier.waiting[HELD] and self._requests < self._settings.crawl.max_pages:
-            self._frontier.release_held()
-            return True
-        if not self._frontier.waiting:
-            self._frontier.requeue_twins()
-        while not self._frontier.waiting and self._seeds.offer_some():
-            self._frontier.save()
-        if self._frontier.waiting[HELD] and self._requests < self._settings.crawl.max_pages:
-            return True
-        if not self._lanes() and not self._renderer.missing:
-            for wanted, why in self._chooser.catch_up():
-                self._frontier.requeue(wanted, why)
-        if not self._frontier.waiting and not self._has_retried:  # by now the pace is under the rate limit
-            self._has_retried = True
-            limited = self.state.db.execute("SELECT url FROM visits WHERE status = 429").fetchall()
-            self._requests -= self._frontier.requeue(url for (url,) in limited)
-        return bool(self._lanes())
+def _take_from_ledger(run: Run) -> None:
+    queued, task = run.frontier.take(LEDGER)
+    if task.before:
+        run.follower.follow(queued.discovery, task.before)
+    run.frontier.defer(task.url)
 
-    def _conclude(self, is_stopped: bool, is_late: bool) -> None:
-        stats, (unvisited, passed_over) = self.stats, self._frontier.unvisited()
-        self._workers.close()
-        self._renderer.close()
-        is_paused = is_stopped or is_late
-        stats.complete = not (is_paused or unvisited or passed_over)
-        if is_stopped:
-            stats.outcome = "stopped"
-        elif is_late or (unvisited and self._requests >= self._settings.crawl.max_pages):
-            limit, sequel = ("max_time", "the next run goes on") if is_late else ("max_pages", "raise it to see them")
-            stats.warnings.append(f"crawl.{limit} was reached with {unvisited:,} URLs to go; {sequel}")
-        stats.warnings += self._seeds.problems
-        if self._renderer.missing:
-            stats.warnings.append(f"Pages with scripts were not checked for further links: {self._renderer.missing}")
-        earlier = self.state.get("robots", {}) if stats.resumed else {}
-        self.state.set("robots", earlier | self._fetcher.robots.texts())  # for --explain
-        self._ending.conclude(is_paused)
+
+def _record(run: Run, download: Download) -> None:
+    # Pages are parsed here: threads that parse only fight over the GIL, and each holds a tree in memory.
+    task, visit = download.task, run.classifier.classify(download)
+    found = run.frontier.discovery(task.url)
+    render_why = run.render_policy.why_render(found, download, visit)
+    # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
+    if render_why != SHELL and not (render_why and found.found_by & FoundBy.PROBE):
+        as_served = run.store.stage.novelty(task.url) if task.render_why else 0
+        visit = visit._replace(novelty=max(as_served, run.follower.novelty(found, visit)))
+        run.schedule.note(task, visit)
+        run.follower.follow(found, visit)
+    run.frontier.finish(visit, render_why)
+    run.bounces.note(download, visit)
+    run.budget.note(task, visit)
+    run.rendered += bool(task.render_why and visit.rendering)
 
 
 class Crawler:
@@ -223,11 +130,11 @@ class Crawler:
 
     def crawl(self, *start_urls: str, publish: bool = False) -> Result:
         """Crawl, and return the pages. Only with `publish` is anything written or remembered."""
-        return self._crawl(start_urls, publish, self._new_stop())
+        return self._result(start_urls, publish, self._new_stop())
 
     def start(self, *start_urls: str, publish: bool = False) -> Future[Result]:
         """As `crawl`, in the background."""
-        return self._background.submit(self._crawl, start_urls, publish, self._new_stop())
+        return self._background.submit(self._result, start_urls, publish, self._new_stop())
 
     def stop(self) -> None:
         """End the crawl soon, with the pages that it has so far. Nothing is published."""
@@ -238,47 +145,65 @@ class Crawler:
         self._stops.add(stop := threading.Event())
         return stop
 
-    def _crawl(self, start_urls: Sequence[str], publish: bool, stop: threading.Event) -> Result:
-        with ExitStack() as stack:
-            stack.callback(self._stops.discard, stop)
-            run = _Run(self, self.settings.starts(start_urls), Options(remembers=publish), stop, stack)
-            run.run(lambda done, waiting: None)
-            result = Result(list(records(run.state)), run.stats)
+    def _result(self, start_urls: Sequence[str], publish: bool, stop: threading.Event) -> Result:
+        try:
+            result = self._run(self.settings.starts(start_urls), Options(remembers=publish), stop, None)
+        finally:
+            self._stops.discard(stop)
         if self.on_complete:
             self.on_complete(result)
         return result
 
+    def _run(self, starts: Sequence[str], options: Options, stop: threading.Event, console: Console | None) -> Result:
+        # These load requests and lxml, which --help and a bad config should not wait for.
+        from sitechart.crawl.run import Run
+        from sitechart.publish.finish import finish_run, prepare_run
+        from sitechart.reports.jsonl import records
+
+        run = Run(self.settings, starts, options, self.hooks, stop)
+        with run.opened():
+            files = prepare_run(run)
+            with run.crawling():
+                if self.on_page or log.isEnabledFor(logging.INFO):
+                    run.frontier.on_saved = lambda ids: self._tell(records(run.store, ids))
+                _crawl(run, console.progress if console else lambda *_: None)
+            stats, error = finish_run(run, files)
+            if console:
+                console.summary(stats)
+            for warning in stats.warnings:
+                log.warning("%s", warning)
+            if error:
+                raise error
+            return Result([] if console else records(run.store), stats)
+
+    def _tell(self, visited: list[PageRecord]) -> None:
+        for record in visited:
+            log.info("%s", record)
+            if self.on_page:
+                self.on_page(record)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse_arguments(argv)
-    console = Console(arguments.verbose, arguments.quiet)
     prepare_process()
-    try:
-        settings = settings_from(arguments)
-        if arguments.explain:
-            for line in explain(settings, arguments.explain):
-                console.say(line)
-            return 0
-        crawler = Crawler(settings, on_page=console.page if arguments.verbose else None)
-        options = Options(
-            dry_run=arguments.dry_run, force=arguments.force, fresh=arguments.fresh, jsonl=arguments.jsonl
-        )
-        with ExitStack() as stack:
-            run = _Run(crawler, settings.crawl.start_urls, options, threading.Event(), stack)
-            try:
-                run.run(console.progress)
-            finally:
-                if run.stats.outcome != "crawled":  # it got as far as a verdict
-                    console.summary(run.stats)
-    except SitechartError as error:
-        console.error(error)
-        return error.exit_code
-    except OSError as error:
-        console.error(f"{error.strerror or error}: {error.filename or 'check the disk and its permissions'}")
-        return 1
-    except KeyboardInterrupt:
-        console.error("interrupted; the sitemap is whole, and the next run goes on from here")
-        os._exit(1)  # a worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt
+    with Console(arguments.verbose, arguments.quiet) as console:
+        try:
+            settings = settings_from(arguments)
+            if arguments.explain:
+                from sitechart.reports.explain import explain
+
+                console.say(*explain(settings, arguments.explain))
+            else:
+                Crawler(settings)._run(settings.crawl.start_urls, options_from(arguments), threading.Event(), console)
+        except SitechartError as error:
+            log.error("%s", error)
+            return error.exit_code
+        except OSError as error:
+            log.error("%s: %s", error.strerror or error, error.filename or "check the disk and its permissions")
+            return 1
+        except KeyboardInterrupt:
+            log.error("interrupted; the sitemap is whole, and a run in the next hours goes on from here")
+            os._exit(1)  # a worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt
     gc.freeze()  # spares the interpreter a last collection on its way out
     return 0
 

@@ -9,6 +9,7 @@ from sitechart.core.hooks import Downloader
 from sitechart.core.reasons import NOT_REQUESTED, Reason
 from sitechart.core.records import Cookies, Reply, Request
 from sitechart.net.challenge import challenge_in
+from sitechart.net.clock import Clock
 from sitechart.net.cookies import set_by, with_cookies
 from sitechart.net.credentials import Credentials
 from sitechart.net.origins import Origins, serve
@@ -48,6 +49,7 @@ class Fetcher:
         self._wire = Wire(settings.fetch, settings.crawl.workers + _SPARE_CONNECTIONS, self._closed)
         self._stand_ins = StandIns(self._wire)
         self._paces: dict[str, Pace] = {}
+        self.clock = Clock()
 
     def close(self) -> None:
         self._closed.set()
@@ -55,19 +57,24 @@ class Fetcher:
 
     def fetch(self, request: Request) -> Reply:
         """Ask for one URL, if robots.txt allows, at its host's pace, and again if that may help."""
+        if not request.ignore_robots and (refusal := self.refusal(request.url)):
+            return refusal
         pace = self.pace(request.url)
-        if self._settings.obey_robots and not request.ignore_robots:
-            rules = self.robots.rules_for(request.url)
-            if isinstance(rules, Reply):
-                return rules._replace(url=request.url)
-            if rules.crawl_delay > pace.delay and not self._is_folder(request.url):
-                pace.delay = rules.crawl_delay
-            if not rules.allows(request.url):
-                return Reply(request.url, failure=Reason.ROBOTS)
         reply = self._persist(request, pace)
         if check := pace.due_check():
             pace.checked(self._attempt(check, pace)[0])
         return reply
+
+    def refusal(self, url: str) -> Reply | None:
+        """The failure that stands for the answer, if robots.txt forbids the URL or cannot be read."""
+        if not self._settings.obey_robots:
+            return None
+        rules = self.robots.rules_for(url)
+        if isinstance(rules, Reply):
+            return rules._replace(url=url)
+        if rules.crawl_delay > self.pace(url).delay and not self._is_folder(url):
+            self.pace(url).delay = rules.crawl_delay
+        return None if rules.allows(url) else Reply(url, failure=Reason.ROBOTS)
 
     def fetch_following(self, request: Request) -> Reply:
         """As `fetch`, through redirects. Each hop meets every check anew."""
@@ -125,6 +132,7 @@ class Fetcher:
             reply = reply._replace(failure=Reason.CHALLENGE, detail=challenge)
         if reply.failure not in NOT_REQUESTED:
             pace.learn(request, reply, sent_at, is_retry)
+            self.clock.compare(reply)
         return reply, interval
 
     def _send(self, request: Request) -> Reply:

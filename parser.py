@@ -1,7 +1,8 @@
-"""HTML into links, metadata and a fingerprint. No I/O; a rendered page takes the same way as a static one."""
+"""HTML into a `Page`: links, directives and content. No I/O; a rendered page takes the same way as a static one."""
 
 from collections.abc import Callable
 from itertools import islice
+from typing import Any
 
 from sitechart.core.decoding import charset, decode
 from sitechart.core.hooks import PageProcessor
@@ -9,32 +10,17 @@ from sitechart.core.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.core.text import REDACTED, one_line
 from sitechart.core.tokens import without_tokens
 from sitechart.html import content, directives, links, media, novelty, scripting, structured
+from sitechart.html.document import Document
 from sitechart.html.missing import says_missing
+from sitechart.html.outline import write_outline
 from sitechart.html.selectors import Selection
-from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
+from sitechart.html.tree import text_of
 from sitechart.html.walls import kind_of_wall
 from sitechart.settings import Settings
 
 MAX_HEADINGS = 100
 
-
-class _Document:
-    def __init__(self, markup: bytes, url: str, encoding: str, resolve: links.Resolve) -> None:
-        self.lowered = markup.lower()
-        self.root: Element = build_tree(markup)
-        self.tags: Tags = index_tags(self.root)
-        self.base = links.Base(url, self.tags, encoding, resolve)
-        self.hrefs = [anchor.get("href", "") for anchor in self.tags["a"]]
-        self.anchors = self.base.each(self.hrefs)
-
-    def inert_links(self, url: str) -> list[Element]:
-        """Those that lead nowhere without a script. One that names a place in the page is a real link."""
-        found = zip(self.tags["a"], self.hrefs, self.anchors, strict=True)
-        return [a for a, href, target in found if target in (None, url) and (len(href) < 3 or "#" not in href)]
-
-    def main_content(self) -> content.Content:
-        """This takes the rest out of the tree."""
-        return content.main_content(self.root, self.tags, self.lowered, self.anchors, self.base)
+Fields = dict[str, Any]  # of a Page
 
 
 class Parser:
@@ -43,100 +29,114 @@ class Parser:
     def __init__(
         self, settings: Settings, rewrite: Callable[[str], str], processor: PageProcessor | None = None
     ) -> None:
-        self._settings = settings
+        self._settings, self._processor = settings, processor
         self._resolve = links.caching_resolver(rewrite)
         self._resolve_media = links.caching_resolver(self._media_url)
-        self._processor = processor
 
     def parse(self, reply: Reply) -> Page:
-        settings, url, headers = self._settings, reply.url, reply.headers
-        text, encoding = decode(reply.body, charset(headers.get("content-type", "")))
+        document = self._document(reply)
+        selection = Selection(document.markup, self._settings)
+        head = directives.Head(document, reply.headers, self._settings.robots)
+        scripts = scripting.Scripts(document, selection, self._settings.browser)
+        page = self._description(document, head) | self._links(document, head) | self._selected(document, selection)
+        main = self._without_ignored(document, selection).main_content()  # last, since it cuts the tree
+        page |= self._content(document, head, main, page["title"], page["headings"])
+        page |= self._need_for_chrome(scripts, main, page["text_size"])
+        page |= self._media(document, head, main, page["title"], page["description"])
+        return Page(**page, ignored=selection.ignored)
+
+    def _document(self, reply: Reply) -> Document:
+        text, encoding = decode(reply.body, charset(reply.headers.get("content-type", "")))
         markup = text.encode(errors="replace")
         del text  # up to four times the page's size
-        document = _Document(markup, url, encoding, self._resolve)
-        tags, base = document.tags, document.base
-        selection = Selection(markup, settings)
+        return Document(markup, reply.url, encoding, self._resolve)
 
-        meta = directives.meta_values(tags)
-        nodes = structured.read_nodes(tags)
-        title = next((text_of(title) for title in tags["title"] if not is_inside(title, "svg")), "")
-        description = one_line(structured.first(meta, "description", "og:description"))
-        headings = list(islice(filter(None, (text_of(heading, 300) for heading in tags["heading"])), MAX_HEADINGS))
-        rules = directives.robots_rules(meta, headers, *settings.robots)
-        canonical, bad_canonical = directives.canonical(tags, headers, base)
-        refresh = directives.refresh(tags, headers, base)
-        alternates = directives.alternates(tags, headers, base)
-        found, guesses = self._links(document, rules.nofollow)
-        has_scripts = any(map(scripting.would_run, tags["script"]))
-        scripts = scripting.scripts_of(tags) if settings.browser.mode == "auto" else []
-        is_live = scripts or (settings.browser.mode == "auto" and b"onclick" in document.lowered)
-        controls = scripting.controls(document.root, tags, document.inert_links(url)) if is_live else set()
-        offers_more = "more" in controls or (is_live and selection.first_matching(settings.browser.more_selectors))
-        skipped_by = selection.first_matching(settings.sitemap.skip_selectors)
-        fields = selection.fields(url, self._processor)
-
+    def _without_ignored(self, document: Document, selection: Selection) -> Document:
         trimmed = selection.without_ignored()
-        steady = _Document(trimmed, url, encoding, self._resolve) if trimmed else document
-        buttons = scripting.kinds(tags["button"]) if scripts else []
-        main = steady.main_content()
-        hashes = content.hashes(main, url, title, structured.steady_text(nodes), markup)
-        is_shell = has_scripts and scripting.is_shell(main, hashes.text_size)
-        page = Page(
-            title=title,
-            description=description,
-            headings=headings,
-            links=links.distinct([*found, *alternates.values()]) if alternates else found,
-            guesses=guesses,
-            malformed=links.malformed(document.hrefs, document.anchors, base.url),
-            canonical=url if without_tokens(canonical) == url else canonical,
-            bad_canonical=bad_canonical,
-            refresh="" if refresh == url else refresh,
-            noindex=rules.noindex,
-            skipped_by=skipped_by,
-            expires=rules.expires or structured.valid_through(nodes),
-            modified=structured.modified(nodes, meta) if nodes or meta else 0,
-            fingerprint=hashes.fingerprint,
-            content=hashes.content,
-            wording=hashes.wording,
-            says_missing=says_missing(title, headings, hashes.text_size),
-            wall=kind_of_wall(steady.tags, main, hashes.text_size),
-            text_size=hashes.text_size,
-            blocks=content.blocks(main) if settings.secrets.has_credentials else (),
-            lines=novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
-            layout=scripting.layout(main.root, [*scripts, *buttons, *controls]) if scripts else "",
-            need=SHELL if is_shell else MORE_CONTROL if offers_more else "",
-            hash_routes=links.has_hash_routes(document.hrefs),
-            closed=b"</html>" in document.lowered[-1000:],
-            alternates=alternates,
-            fields=fields,
-        )
-        wanted = settings.sitemap
+        return Document(trimmed, document.url, document.encoding, self._resolve) if trimmed else document
+
+    def _description(self, document: Document, head: directives.Head) -> Fields:
+        headings = filter(None, (text_of(heading, 300) for heading in document.tags["heading"]))
+        canonical, bad_canonical = head.canonical()
+        refresh = head.refresh()
+        return {
+            "title": document.title(),
+            "description": one_line(structured.first(head.meta, "description", "og:description")),
+            "headings": list(islice(headings, MAX_HEADINGS)),
+            "canonical": document.url if without_tokens(canonical) == document.url else canonical,
+            "bad_canonical": bad_canonical,
+            "refresh": "" if refresh == document.url else refresh,
+            "noindex": head.rules.noindex,
+            "expires": head.rules.expires or structured.valid_through(head.nodes),
+            "modified": structured.modified(head.nodes, head.meta) if head.nodes or head.meta else 0,
+            "closed": b"</html>" in document.lowered[-1000:],
+        }
+
+    def _links(self, document: Document, head: directives.Head) -> Fields:
+        found, guesses = [], []
+        if self._settings.crawl.follow_nofollow or not head.rules.nofollow:
+            found = links.distinct([*self._followed(document), *document.base.each(links.other_links(document.tags))])
+            if guesses := document.base.all(links.guesses(document.root, document.tags, document.lowered)):
+                linked = {*found, *document.anchors}
+                guesses = [url for url in guesses if url not in linked]
+        alternates = head.alternates()
+        return {
+            "links": links.distinct([*found, *alternates.values()]) if alternates else found,
+            "guesses": guesses,
+            "alternates": alternates,
+            "malformed": links.malformed(document.hrefs, document.anchors, document.base.url),
+            "hash_routes": links.has_hash_routes(document.hrefs),
+        }
+
+    def _followed(self, document: Document) -> list[str | None]:
+        anchors, elements = document.anchors, document.tags["a"]
+        if self._settings.secrets.has_credentials:
+            anchors = [None if links.acts(a) else url for a, url in zip(elements, anchors, strict=True)]
+        if not self._settings.crawl.follow_nofollow and b"nofollow" in document.lowered:
+            anchors = [url for a, url in zip(elements, anchors, strict=True) if "nofollow" not in links.rels(a)]
+        return anchors
+
+    def _selected(self, document: Document, selection: Selection) -> Fields:
+        return {
+            "skipped_by": selection.first_matching(self._settings.sitemap.skip_selectors),
+            "fields": selection.fields(document.url, self._processor),
+        }
+
+    def _content(
+        self, document: Document, head: directives.Head, main: content.Content, title: str, headings: list[str]
+    ) -> Fields:
+        url, data = document.url, structured.steady_text(head.nodes)
+        hashes = content.hashes(main, url, title, data, document.markup)
+        return hashes._asdict() | {
+            "outline": write_outline(main.root, document.lowered, data),
+            "says_missing": says_missing(title, headings, hashes.text_size),
+            "wall": kind_of_wall(document.tags, main, hashes.text_size),
+            "blocks": content.blocks(main) if self._settings.secrets.has_credentials else (),
+            "lines": novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
+        }
+
+    def _need_for_chrome(self, scripts: scripting.Scripts, main: content.Content, text_size: int) -> Fields:
+        need = ""
+        if scripts.would_run and scripting.is_shell(main, text_size):
+            need = SHELL
+        elif scripts.offer_more:
+            need = MORE_CONTROL
+        return {"need": need, "has_scripts": scripts.would_run, "layout": scripts.layout(main.root)}
+
+    def _media(
+        self, document: Document, head: directives.Head, main: content.Content, title: str, description: str
+    ) -> Fields:
+        wanted, url = self._settings.sitemap, document.url
         if not (wanted.images or wanted.videos or wanted.news):
-            return page
-        base = links.Base(base.url, {"base": []}, encoding, self._resolve_media)
-        is_news = wanted.news and not directives.rules_for(meta, headers, f"{wanted.read_by}-news").noindex
-        return page._replace(
-            images=media.images(main.root, base) if wanted.images and not rules.no_images else (),
-            videos=media.videos(main.root, nodes, title, description, base, url) if wanted.videos else (),
-            news=media.news(document.root, nodes, meta, title, url) if is_news else {},
-        )
+            return {}
+        base = links.Base(document.base.url, {"base": []}, document.encoding, self._resolve_media)
+        is_news = wanted.news and not head.rules_for(f"{wanted.read_by}-news").noindex
+        return {
+            "images": media.images(main.root, base) if wanted.images and not head.rules.no_images else (),
+            "videos": media.videos(main.root, head.nodes, title, description, base, url) if wanted.videos else (),
+            "news": media.news(document.root, head.nodes, head.meta, title, url) if is_news else {},
+        }
 
     def _media_url(self, url: str) -> str:
         """It may be signed, and so must stay as it is."""
         return "" if self._settings.secrets.has_credentials and REDACTED in url else url
-
-    def _links(self, document: _Document, nofollow: bool) -> tuple[list[str], list[str]]:
-        """The links to follow, and the guesses."""
-        tags, base, anchors = document.tags, document.base, document.anchors
-        if self._settings.secrets.has_credentials:
-            anchors = [None if links.acts(a) else url for a, url in zip(tags["a"], anchors, strict=True)]
-        if not self._settings.crawl.follow_nofollow:
-            if nofollow:
-                return [], []
-            if b"nofollow" in document.lowered:
-                anchors = [url for a, url in zip(tags["a"], anchors, strict=True) if "nofollow" not in links.rels(a)]
-        found = links.distinct([*anchors, *base.each(links.other_links(tags))])
-        if guesses := base.all(links.guesses(document.root, tags, document.lowered)):
-            linked = {*found, *document.anchors}
-            guesses = [url for url in guesses if url not in linked]
-        return found, guesses

@@ -6,8 +6,8 @@ import tempfile
 import time
 import xml.etree.ElementTree as ET
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from pathlib import Path
@@ -16,7 +16,7 @@ from urllib.parse import quote
 from xml.parsers import expat
 
 from sitechart.core import urls
-from sitechart.core.dates import read_date, write_date
+from sitechart.core.dates import EARLIEST, read_date, write_date
 from sitechart.core.decoding import decode
 from sitechart.core.files import Staging, sibling
 from sitechart.core.records import Entry, Location
@@ -32,8 +32,9 @@ _EXTENSIONS = {
     "video": "http://www.google.com/schemas/sitemap-video/1.1",
     "news": "http://www.google.com/schemas/sitemap-news/0.9",
 }
-_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
+_DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n<!-- Written by sitechart -->\n'
 _BATCH = 250
+_ONE_RUN = 12 * 3600  # seconds
 # A part ends at a URL that its own hash picks, so a new page moves no boundary, and rewrites one part.
 _LEAST_FILL, _CUTS_PER_FILE = 0.4, 8
 
@@ -164,6 +165,22 @@ def _write_urlset(target: Path, parts: list[_Part], spool: IO[bytes], staging: S
 def _compressing(stream: IO[bytes], target: Path) -> AbstractContextManager[IO[bytes] | gzip.GzipFile]:
     """With no name or time in the header, so that the same entries give the same bytes."""
     return gzip.GzipFile("", "wb", 6, stream, mtime=0) if target.suffix.lower() == ".gz" else nullcontext(stream)
+
+
+def is_ours(data: bytes) -> bool:
+    with suppress(zlib.error):
+        data = zlib.decompressobj(wbits=31).decompress(data[:1000], len(_DECLARATION))
+    return data.startswith(_DECLARATION)
+
+
+def trusted_dates(locations: Sequence[Location]) -> Iterator[tuple[str, int]]:
+    """Each URL of another tool's file, with its date or 0. Many tools stamp all with the time of their run."""
+    dates, now = [read_date(each.lastmod) for each in locations], time.time()
+    given = sorted(filter(None, dates))
+    most = given[len(given) // 20 : len(given) - len(given) // 20]
+    is_stamped = bool(given) and (most[-1] - most[0] if len(given) > 1 else now - given[0]) < _ONE_RUN
+    for location, date in zip(locations, dates, strict=True):
+        yield location.url, date if EARLIEST < date <= now and not is_stamped else 0
 
 
 def read_sitemap(data: bytes) -> Iterator[Location]:

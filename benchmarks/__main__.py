@@ -10,7 +10,7 @@ import sys
 from statistics import geometric_mean, median
 
 from benchmarks.measure import PEERS, WORK, as_library, fresh_project, ours, peer, serving, table, timed
-from tests.project import ROOT, read_entries
+from tests.support.project import ROOT, read_entries
 
 MANUALS = {
     "PostgreSQL manual": "/usr/share/doc/postgresql-doc-15/html",

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.project import ROOT, Project
+from tests.support.project import ROOT, Project
 
 WORK = Path(__file__).with_name(".work")
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT), "SE_OFFLINE": "true"}

@@ -13,7 +13,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from tests.server import prose
+from tests.support.server import prose
 
 HTML = "text/html; charset=utf-8"
 

@@ -7,8 +7,8 @@ from ipaddress import ip_address
 import pytest
 from hypothesis import settings
 
-from tests.project import Project
-from tests.server import Site
+from tests.support.project import Project
+from tests.support.server import Site
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("quick")

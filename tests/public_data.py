@@ -21,9 +21,9 @@ from sitechart.net.robots import read_rules
 from sitechart.parser import Parser
 from sitechart.settings import Settings
 from sitechart.sitemap import read_sitemap
-from tests.project import Project
-from tests.server import Site
-from tests.test_sitemap import with_every_extension
+from tests.support.project import Project
+from tests.support.server import Site
+from tests.support.sites import with_every_extension
 
 # A path that each file allows, and one that it forbids, to a crawler that it does not name.
 ROBOTS_FILES = {

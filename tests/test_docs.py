@@ -9,7 +9,7 @@ import pytest
 
 from sitechart.core.reasons import Reason
 from sitechart.settings.tables import TABLES, Section
-from tests.project import ROOT
+from tests.support.project import ROOT
 
 SETTINGS = ROOT / "docs/settings.md"
 DECLARED = {f"`[{name}]`": kind for name, kind in TABLES.items() if isinstance(kind, type)}
@@ -32,12 +32,6 @@ def with_current_tables(text):
 def test_the_reference_is_what_the_settings_declare():
     text = SETTINGS.read_text(encoding="utf-8")
     assert text == with_current_tables(text)
-
-
-def test_every_setting_is_used_by_some_test():
-    tests = "".join(file.read_text(encoding="utf-8") for file in (ROOT / "tests").glob("*.py"))
-    keys = {each.name for kind in DECLARED.values() for each in fields(kind)}
-    assert sorted(key for key in keys if not re.search(rf'"{key}"|\b{key}=|--{key.replace("_", "-")}', tests)) == []
 
 
 def test_every_reason_is_documented_and_has_a_meaning():

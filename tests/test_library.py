@@ -1,8 +1,8 @@
 import pytest
 
-from crawler import Crawler, Reply, Settings, SitechartError
-from tests.server import Answer, links, page, redirect
-from tests.test_browser import wait_until
+from sitechart import Crawler, Reply, Settings, SitechartError
+from tests.support.processes import wait_until
+from tests.support.server import Answer, links, page, redirect
 
 
 @pytest.fixture
@@ -105,3 +105,20 @@ def test_stopping_does_not_wait_for_a_seed(site):
         wait_until(lambda: "/seed.xml" in site.asked)
         crawler.stop()
         assert future.result(timeout=10).stats.outcome == "stopped"
+
+
+def test_a_program_can_listen_to_the_log(site, settings, caplog):
+    site.update({"/": page("home", "/a"), "/a": "<p>"})
+    with (
+        caplog.at_level("DEBUG", "sitechart"),
+        Crawler(settings, processor=lambda _, soup: {"n": soup.title.text}) as crawler,
+    ):
+        crawler.crawl(site.origin)
+    assert {record.levelname for record in caplog.records} == {"DEBUG", "INFO", "WARNING"}
+    assert f"200 {site.origin}/" in caplog.messages
+
+
+def test_the_old_import_gives_the_same_classes():
+    import crawler
+
+    assert (crawler.Crawler, crawler.Settings) == (Crawler, Settings)

@@ -21,7 +21,8 @@ from urllib3.exceptions import HTTPError
 from sitechart.core import urls
 from sitechart.core.errors import BrowserMissing
 from sitechart.core.text import one_line
-from sitechart.settings.tables import Browser, environment_without_secrets
+from sitechart.settings.secrets import environment_without_secrets
+from sitechart.settings.tables import Browser
 
 START_TIMEOUT = 60
 _DRIVER_TRIES = 3

@@ -1,9 +1,6 @@
 // Brings out what a page holds back: clicks "view more" and "next", and scrolls. One action a call.
 
-const MORE = new RegExp(`^(?:${config.more})`);
-const NEXT = new RegExp(`^(?:${config.next})`);
-const MORE_NAMES = new RegExp(config.moreNames, "i");
-const DECORATION = new RegExp(config.decoration, "g");
+const RULES = config.rules.map(([kind, pattern]) => [kind, new RegExp(pattern)]);
 const BARREN_CLICKS = { more: 2, next: 1 }; // on one control
 const BARREN_LABELS = { more: 8, next: 3 }; // on all with one label, such as a "show more" under each review
 
@@ -21,15 +18,14 @@ const submitsForm = (element) => element.closest("button, input")?.matches("form
 
 function labelOf(element) {
   const text = element.textContent.length < 300 ? element.textContent.replace(/\s+/g, " ") : "-";
-  const tidy = (label) => String(label ?? "").trim().toLowerCase().replace(DECORATION, "");
-  return tidy(text) || tidy(element.value) || tidy(element.getAttribute("aria-label") ?? element.title);
+  const labels = [text, element.value, element.getAttribute("aria-label") ?? element.title];
+  const given = labels.map((label) => String(label ?? "").trim().toLowerCase()).filter(Boolean);
+  return given.find((label) => /[\p{L}\p{N}]/u.test(label)) ?? given[0] ?? "";
 }
 
 function kindOf(element, label) {
-  if (label.length >= 60) return null;
-  if (label ? MORE.test(label) : MORE_NAMES.test(`${element.id} ${element.className}`)) return "more";
-  const isArrow = !label && (element.rel === "next" || /^\s*[›»>→]\s*$/.test(element.textContent));
-  return isArrow || NEXT.test(label) ? "next" : null;
+  const subject = `${label}\t${element.id} ${element.getAttribute("class")} rel=${element.rel}`.toLowerCase();
+  return RULES.find(([, pattern]) => pattern.test(subject))?.[0];
 }
 
 function chosenByOwner() {

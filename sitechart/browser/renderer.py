@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from typing import TYPE_CHECKING
 
-from sitechart.browser.sources import Gateway, Sources
+from sitechart.browser.sources import Sources
 from sitechart.core import urls
 from sitechart.core.errors import BrowserMissing, SitechartError
 from sitechart.core.reasons import Reason
-from sitechart.core.records import SAMPLE, SHELL, FoundBy, Page, Parse, Rendering, Reply, Task
-from sitechart.core.text import digest, one_line
-from sitechart.crawl.scope import Scope
+from sitechart.core.records import SAMPLE, SHELL, FoundBy, Page, Rendering, Reply, Task
+from sitechart.core.text import one_line
+from sitechart.fetcher import Fetcher
+from sitechart.parser import Parser
 from sitechart.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,12 +28,16 @@ class Renderer:
     """Thread-safe: each thread that renders gets a Chrome of its own, when it first needs one."""
 
     def __init__(
-        self, settings: Settings, scope: Scope, fetcher: Gateway, parse: Parse, rewrite: Callable[[str], str]
+        self,
+        settings: Settings,
+        is_ours: Callable[[str], bool],
+        fetcher: Fetcher,
+        parser: Parser,
+        rewrite: Callable[[str], str],
     ) -> None:
-        self._settings, self._scope, self._parse, self._rewrite = settings, scope, parse, rewrite
-        self._fetcher = fetcher
-        self._sources = Sources(fetcher.fetch)
-        self._public_sources = Sources(lambda request: fetcher.fetch(request._replace(anonymous=True)))
+        self._settings, self._is_ours, self._parse, self._rewrite = settings, is_ours, parser.parse, rewrite
+        self._sources = Sources(fetcher, anonymous=False)
+        self._public_sources = Sources(fetcher, anonymous=True)
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
         self._tabs: dict[int, Tab] = {}
         self._is_closed = False
@@ -60,13 +65,13 @@ class Renderer:
             capture = self._capture(reply, self._public_sources if anonymous else self._sources)
         except BrowserMissing as error:
             self.missing = error
-            is_trial = task.render_why == SAMPLE or task.doubts & FoundBy.GUESS
+            is_trial = task.render_why == SAMPLE or task.found_by & FoundBy.GUESS
             if is_trial and not (earlier and earlier.gained_links):  # no proof that anything is lost
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
         shown = self._read(capture, reply, served)
         known = {*served.links, *served.guesses, task.url}
-        gained = [url for url in [*shown.links, *shown.guesses] if url not in known and url in self._scope]
+        gained = [url for url in [*shown.links, *shown.guesses] if url not in known and self._is_ours(url)]
         trouble = self._trouble(capture, earlier, shown.need == SHELL, anonymous)
         traffic = capture.traffic
         rendering = Rendering(
@@ -78,12 +83,15 @@ class Renderer:
             trouble=trouble,
             blocked=[url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS],
             repeatable=not (trouble or traffic.has_posted or len(traffic.sources) > _MAX_SOURCES),
-            document=digest(reply.body),
             sources=dict(list(traffic.sources.items())[:_MAX_SOURCES]),
-            served_fingerprint=served.fingerprint,
-            shown_fingerprint=shown.fingerprint,
+            served_hash=served.change_hash,
+            shown_hash=shown.change_hash,
         )
-        page = shown if rendering.is_the_page else served._replace(content=shown.content if gained else served.content)
+        page = (
+            shown
+            if rendering.is_the_page
+            else served._replace(duplicate_hash=shown.duplicate_hash if gained else served.duplicate_hash)
+        )
         page = page._replace(
             links=list(dict.fromkeys([*served.links, *shown.links])),
             guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
@@ -98,7 +106,6 @@ class Renderer:
     def _capture(self, reply: Reply, sources: Sources) -> "Capture":
         # Selenium is slow to load, and many crawls never need it.
         from sitechart.browser.tab import Tab
-        from sitechart.browser.traffic import Network
 
         if self.missing:
             raise self.missing
@@ -106,7 +113,7 @@ class Renderer:
         if thread not in self._tabs:
             self._tabs[thread] = Tab(self._settings)
         try:
-            return self._tabs[thread].capture(reply, Network(sources, self._pool, self._fetcher))
+            return self._tabs[thread].capture(reply, sources, self._pool)
         finally:
             if self._is_closed:  # while it was starting
                 self._tabs[thread].close()
@@ -135,7 +142,7 @@ class Renderer:
             return one_line(capture.error, 200)
         for url, reply in capture.traffic.failures.copy().items():
             known = earlier.sources.get(url) if earlier else None
-            is_new_fault = known[0].startswith(("2", "3")) if known else reply.is_trouble and url in self._scope
+            is_new_fault = known[0].startswith(("2", "3")) if known else reply.is_trouble and self._is_ours(url)
             is_expected = reply.failure is Reason.ROBOTS or (anonymous and reply.status in (401, 403))
             if not is_expected and (is_new_fault or is_empty):
                 return f"{url}: {reply.summary}"

@@ -1,25 +1,16 @@
 """The scripts, styles and data that rendered pages depend on. Scripts and styles are fetched once a run."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
-from sitechart.core.records import Fetch, Reply, Request
+from sitechart.core.records import Reply, Request
 from sitechart.core.text import digest
-from sitechart.net.throttle import Pace
+from sitechart.fetcher import Fetcher
 from sitechart.net.validators import conditions, validators
 
 _CACHED_BYTES = 40_000_000
 _CHECKED_SOURCES = 5000
-
-
-class Gateway(NamedTuple):
-    """What the browser needs of the fetcher."""
-
-    fetch: Fetch
-    public: Callable[[str], str]  # reads a stand-in server's URL as the public one
-    pace: Callable[[str], Pace]
 
 
 def signature(reply: Reply) -> str:
@@ -33,13 +24,16 @@ def describe_source(reply: Reply) -> list[str]:
 
 
 class Sources:
-    def __init__(self, fetch: Fetch) -> None:
-        self.fetch = fetch
+    def __init__(self, fetcher: Fetcher, anonymous: bool) -> None:
+        self.fetcher, self._anonymous = fetcher, anonymous
         self._assets: dict[str, Reply] = {}
         self._size = 0
         self._lock = threading.Lock()
         self._lock_for = lru_cache(maxsize=_CHECKED_SOURCES)(lambda url: threading.Lock())
         self._check_once = lru_cache(maxsize=_CHECKED_SOURCES)(self._check)
+
+    def fetch(self, request: Request) -> Reply:
+        return self.fetcher.fetch(request._replace(anonymous=self._anonymous))
 
     def asset(self, request: Request) -> Reply:
         with self._lock_for(request.url):

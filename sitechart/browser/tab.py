@@ -2,13 +2,15 @@
 
 import json
 import time
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sitechart.browser.chrome import START_TIMEOUT, Chrome
 from sitechart.browser.devtools import BrowserError, DevTools, Message
-from sitechart.browser.traffic import Network, Traffic
+from sitechart.browser.sources import Sources
+from sitechart.browser.traffic import Traffic
 from sitechart.core import urls
 from sitechart.core.errors import BrowserMissing
 from sitechart.core.records import Reply
@@ -55,13 +57,13 @@ class Tab:
             self._devtools.close()
         self._chrome.close()
 
-    def capture(self, document: Reply, network: Network) -> Capture:
+    def capture(self, document: Reply, sources: Sources, pool: Executor) -> Capture:
         """Whatever goes wrong costs this page at most, since the next one gets a new browser."""
         try:
             devtools = self._healthy() or self._start()
         except BrowserError as error:
             raise BrowserMissing(str(error), self._settings.remote_url) from error
-        self._traffic = traffic = Traffic(document, self._frame, devtools, network)
+        self._traffic = traffic = Traffic(document, self._frame, devtools, sources, pool)
         capture = Capture(traffic)
         self._pages += 1
         try:
@@ -108,13 +110,7 @@ class Tab:
         return devtools
 
     def _script(self) -> str:
-        config = {
-            "more": controls.MORE,
-            "next": controls.NEXT,
-            "moreNames": controls.MORE_NAMES,
-            "decoration": controls.DECORATION,
-            "selectors": self._settings.more_selectors,
-        }
+        config = {"rules": controls.RULES, "selectors": self._settings.more_selectors}
         code = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
         return f"if (window === top) ((config) => {{ 'use strict';\n{code}\n}})({json.dumps(config)});"
 

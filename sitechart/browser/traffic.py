@@ -7,10 +7,9 @@ from base64 import b64decode, b64encode
 from collections import Counter
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import dataclass
 
 from sitechart.browser.devtools import DevTools, Message
-from sitechart.browser.sources import Gateway, Sources, describe_source
+from sitechart.browser.sources import Sources, describe_source
 from sitechart.core import urls
 from sitechart.core.records import REDIRECTS, Reply, Request
 
@@ -37,20 +36,12 @@ _NOT_PASSED_ON = frozenset(
 _AWAITED_PER_PATH, _AWAITED = 30, 400
 
 
-@dataclass(frozen=True)
-class Network:
-    """What Chrome's requests are answered with."""
-
-    sources: Sources
-    pool: Executor
-    fetcher: Gateway
-
-
 class Traffic:
-    """Called by the DevTools thread. Each answer is fetched on the network's pool."""
+    """Called by the DevTools thread. Each answer is fetched on the pool."""
 
-    def __init__(self, document: Reply, frame: str, devtools: DevTools, network: Network) -> None:
-        self.document, self._frame, self._devtools, self._network = document, frame, devtools, network
+    def __init__(self, document: Reply, frame: str, devtools: DevTools, sources: Sources, pool: Executor) -> None:
+        self.document, self._frame, self._devtools = document, frame, devtools
+        self._sources, self._pool = sources, pool
         self.is_served = False
         self._lock = threading.Lock()
         self._asked: Counter[object] = Counter()
@@ -66,7 +57,7 @@ class Traffic:
     @property
     def interval(self) -> float:
         """Between two requests to the page's host."""
-        return self._network.fetcher.pace(self.document.url).interval
+        return self._sources.fetcher.pace(self.document.url).interval
 
     def next_step(self) -> None:
         self._asked.clear()
@@ -85,7 +76,7 @@ class Traffic:
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         headers = {name.lower(): value for name, value in asked["headers"].items() if name.lower() not in _OWN_HEADERS}
         request = Request(
-            self._network.fetcher.public(url), headers, asked["method"], body if asked["method"] == "POST" else None
+            self._sources.fetcher.public(url), headers, asked["method"], body if asked["method"] == "POST" else None
         )
         is_awaited = self._is_news(request, kind)
         with self._lock:
@@ -93,7 +84,7 @@ class Traffic:
             self.in_flight += 1
             self.awaited += is_awaited
         with suppress(RuntimeError):  # the crawl has been stopped
-            self._network.pool.submit(self._answer, event, request, is_awaited)
+            self._pool.submit(self._answer, event, request, is_awaited)
         return None
 
     @staticmethod
@@ -121,7 +112,7 @@ class Traffic:
         try:
             if self.is_over:
                 return self.refuse(event, self._devtools)
-            sources, is_asset = self._network.sources, event["resourceType"] in _ASSETS
+            sources, is_asset = self._sources, event["resourceType"] in _ASSETS
             if request.method != "GET":
                 request = request._replace(retries=0)  # it may not be safe to repeat
                 self.has_posted = True
@@ -144,7 +135,7 @@ class Traffic:
         headers = {name: value for name, value in reply.headers.items() if name not in _NOT_PASSED_ON}
         headers["cache-control"] = "no-store"  # what Chrome cached would not be known as a dependency
         if reply.status in REDIRECTS and (target := reply.location):
-            headers["location"] = self._network.fetcher.public(target)
+            headers["location"] = self._sources.fetcher.public(target)
         lines = [{"name": name, "value": line} for name, value in headers.items() for line in value.split("\n")]
         sent = self._devtools.send(
             "Fetch.fulfillRequest",

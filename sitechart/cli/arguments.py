@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sitechart.core.errors import SettingsError
+from sitechart.core.options import Options
 from sitechart.core.version import __version__
 from sitechart.settings import Settings
 
@@ -30,7 +31,9 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--fresh", action="store_true", help="do not resume or revalidate; dates are kept")
     add("--explain", metavar="URL", help="say why a URL is or is not listed, from the stored crawl")
     loudness = parser.add_mutually_exclusive_group()
-    loudness.add_argument("-v", "--verbose", action="store_true", help="print a line for each page")
+    loudness.add_argument(
+        "-v", "--verbose", action="count", default=0, help="print a line for each page; twice, tracebacks too"
+    )
     loudness.add_argument("-q", "--quiet", action="store_true", help="print nothing unless something needs attention")
     add("--version", action="version", version=f"sitechart {__version__}")
     return parser.parse_intermixed_args(argv)
@@ -39,6 +42,10 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
 def _from_here(text: str) -> Path:
     """A flag's path starts at the working folder, unlike one in the file."""
     return Path(text).absolute()
+
+
+def options_from(arguments: argparse.Namespace) -> Options:
+    return Options(dry_run=arguments.dry_run, force=arguments.force, fresh=arguments.fresh, jsonl=arguments.jsonl)
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:

@@ -1,19 +1,25 @@
 """What the command prints."""
 
 import io
+import logging
 import sys
 import time
-from typing import TextIO
+from typing import Self, TextIO
 
 from sitechart.core.text import counted, printable
-from sitechart.reports.stats import PageRecord, Stats
+from sitechart.reports.stats import Stats
 
+_LOG = logging.getLogger("sitechart")
+_LEVELS = (logging.WARNING, logging.INFO, logging.DEBUG)  # by the number of -v
 _CHANGES_PRINTED = 10
 _HEADLINES = {"published": "Wrote", "unchanged": "No change to", "dry run": "Dry run, nothing written:"}
 
 
-class Console:
-    def __init__(self, verbose: bool = False, quiet: bool = False) -> None:
+class Console(logging.Handler):
+    """Inside `with`, it also prints what sitechart logs."""
+
+    def __init__(self, verbose: int, quiet: bool) -> None:
+        super().__init__()
         self._verbose, self._quiet = verbose, quiet
         self._is_live = sys.stderr.isatty() and not quiet and not verbose
         self._shown_at = 0.0
@@ -22,14 +28,28 @@ class Console:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace", line_buffering=True)
 
-    def say(self, line: str, stream: TextIO | None = None) -> None:
+    def __enter__(self) -> Self:
+        _LOG.addHandler(self)
+        _LOG.setLevel(_LEVELS[min(self._verbose, len(_LEVELS) - 1)])
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _LOG.removeHandler(self)
+        _LOG.setLevel(logging.NOTSET)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.INFO:
+            self.say(record.getMessage())
+        elif record.levelno == logging.DEBUG:
+            self.say(*self.format(record).splitlines(), stream=sys.stderr)
+        else:
+            self.say(f"{record.levelname.capitalize()}: {record.getMessage()}", stream=sys.stderr)
+
+    def say(self, *lines: str, stream: TextIO | None = None) -> None:
         if self._shown_at:
             sys.stderr.write("\r\x1b[K")
             self._shown_at = 0.0
-        print(printable(line), file=stream or sys.stdout)
-
-    def error(self, message: object) -> None:
-        self.say(f"Error: {message}", sys.stderr)
+        print(*map(printable, lines), sep="\n", file=stream or sys.stdout)
 
     def progress(self, done: int, waiting: int) -> None:
         if self._is_live and (now := time.monotonic()) - self._shown_at > 0.1:
@@ -37,22 +57,9 @@ class Console:
             sys.stderr.write(f"\r\x1b[K{done:,} done, {waiting:,} waiting, {done / (now - self._began):,.0f} a second")
             sys.stderr.flush()
 
-    def page(self, record: PageRecord) -> None:
-        remarks = [
-            record.reason,
-            record.detail,
-            record.redirects_to,
-            record.render_reason and f"rendered: {record.render_reason}",
-        ]
-        self.say(f"{record.status or '---'} {record.url} {'; '.join(filter(None, remarks))}".rstrip())
-
     def summary(self, stats: Stats) -> None:
-        if not self._quiet:
-            self._figures(stats)
-        for warning in stats.warnings:
-            self.say(f"Warning: {warning}", sys.stderr)
-
-    def _figures(self, stats: Stats) -> None:
+        if self._quiet:
+            return
         headline = (
             f"{_HEADLINES[stats.outcome]} {stats.sitemap}" if stats.outcome in _HEADLINES else "Nothing published"
         )

@@ -1,9 +1,8 @@
-"""Writing files so that no reader ever sees half of one, and keeping two runs apart."""
+"""Writing files so that no reader ever sees half of one."""
 
 import filecmp
 import os
 import re
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -29,20 +28,6 @@ def make_folder(folder: Path, mode: int, key: str) -> None:
     except OSError as error:
         cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
         raise SitechartError(f"cannot write to {folder}: {cause}; let this user write there, or change {key}") from None
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """SQLite's file lock works on every system, and ends with its process, so it is never stale."""
-    try:
-        lock = sqlite3.connect(folder / "lock", timeout=0)
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        if error.sqlite_errorname == "SQLITE_BUSY":
-            raise SitechartError(f"another run is already using {folder} and holds its lock; wait for it") from None
-        raise SitechartError(f"cannot lock {folder / 'lock'} ({error}); delete that file") from None
-    with closing(lock):
-        yield
 
 
 class Staging:

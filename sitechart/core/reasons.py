@@ -28,6 +28,7 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large"
     HTTP_ERROR = "http_error"
     CHALLENGE = "challenge"
+    ERROR_PAGE = "error_page"
     RENDER_FAILED = "render_failed"
     CRASH = "internal_error"
     # Answered, but does not belong.
@@ -45,11 +46,14 @@ class Reason(StrEnum):
     CANONICAL = "canonical"
     DUPLICATE = "duplicate"
     WRONG_GUESS = "wrong_guess"
+    UNLINKED = "unlinked"
 
     @property
     def meaning(self) -> str:
         return _MEANINGS[self]
 
+
+Verdict = tuple[Reason, str]  # with its detail
 
 _MEANINGS = {
     Reason.OUT_OF_SCOPE: "its host is not part of the site; see crawl.allowed_hosts",
@@ -74,6 +78,7 @@ _MEANINGS = {
     Reason.TOO_LARGE: "it is larger than fetch.max_bytes",
     Reason.HTTP_ERROR: "the server answered with an error",
     Reason.CHALLENGE: "a firewall answered with a challenge; let the crawler through, or use [origins]",
+    Reason.ERROR_PAGE: "it looks like an error page; if it is the real page, run again with --force",
     Reason.RENDER_FAILED: "it could not be rendered",
     Reason.CRASH: "an error occurred while it was being read",
     Reason.NOT_FOUND: "the server says that it does not exist",
@@ -90,6 +95,7 @@ _MEANINGS = {
     Reason.CANONICAL: "it names another page as canonical",
     Reason.DUPLICATE: "another URL has the same content",
     Reason.WRONG_GUESS: "it was only a guess, and proved to be no page",
+    Reason.UNLINKED: "nothing has linked to it for sitemap.keep_failing",
 }
 
 # After one of these, a page keeps its entry and its links for `keep_failing`.
@@ -107,6 +113,7 @@ FAILURES = frozenset(
         Reason.TOO_LARGE,
         Reason.HTTP_ERROR,
         Reason.CHALLENGE,
+        Reason.ERROR_PAGE,
         Reason.RENDER_FAILED,
         Reason.CRASH,
     }

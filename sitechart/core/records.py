@@ -4,7 +4,7 @@ They are named tuples, which are several times quicker to make and to copy than 
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from string import punctuation
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -83,7 +83,6 @@ class Reply(NamedTuple):
 _PASSING = frozenset(
     {Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.BAD_RESPONSE, Reason.ROBOTS_UNREADABLE, Reason.HOST_DOWN}
 )
-Fetch = Callable[[Request], Reply]
 Cookies = tuple[tuple[str, str], ...]  # each Set-Cookie header of one chain of redirects, after the URL that sent it
 
 
@@ -103,14 +102,17 @@ class Page(NamedTuple):
     skipped_by: str = ""  # the selector
     expires: int = 0
     modified: int = 0  # the date that the page declares
-    fingerprint: str = ""  # moves when a reader would see a change
-    content: str = ""  # equal for copies of one page, whatever their titles
-    wording: str = ""  # equal for a not-found page under any URL
+    change_hash: str = ""  # if it stays, nothing has changed; if it moves, the outlines tell what has
+    outline: bytes = b""  # its main content as marked text, compressed
+    ignored: Mapping[str, bool] = _NOTHING  # each of `ignore_selectors`, and whether it matched
+    duplicate_hash: str = ""  # equal for copies of one page, whatever their titles
+    not_found_hash: str = ""  # equal for a not-found page under any URL
     says_missing: bool = False
     wall: str = ""  # SIGN_IN or CONSENT, if it has such a form
     text_size: int = 0
     blocks: Sequence[str] = ()  # its text, read only to tell what is private, and never stored
     lines: Sequence[int] = ()  # hashes of its lines without digits and dates, for finding traps
+    has_scripts: bool = False
     layout: str = ""  # empty if it has no scripts
     need: str = ""  # why it plainly needs a browser
     hash_routes: bool = False
@@ -122,7 +124,6 @@ class Page(NamedTuple):
     fields: Mapping[str, Any] = _NOTHING
 
 
-Parse = Callable[[Reply], Page]
 SIGN_IN, CONSENT = "sign-in", "consent"
 # Reasons to render.
 SAMPLE = "a sample of its layout"
@@ -141,12 +142,11 @@ class Rendering(NamedTuple):
     capped: bool = False  # max_expansions was reached
     trouble: str = ""
     blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
-    repeatable: bool = False  # `document` and `sources` tell all that it depended on
-    document: str = ""  # a hash of the HTML as served
+    repeatable: bool = False  # the document and `sources` are all that it depended on
     sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
     public_sources: Mapping[str, Sequence[str]] = _NOTHING  # those of the rendering without credentials
-    served_fingerprint: str = ""
-    shown_fingerprint: str = ""
+    served_hash: str = ""
+    shown_hash: str = ""
 
     @property
     def is_the_page(self) -> bool:
@@ -172,10 +172,11 @@ class Visit(NamedTuple):
     etag: str = ""
     last_modified: str = ""
     directives: str = ""  # the headers that bear on listing
-    recipe: str = ""  # the settings that `page` was read with
-    lastmod: int = 0
-    lastmod_source: str = ""
-    changed: bool = False
+    parse_key: str = ""  # the settings that `page` was read with
+    body_hash: str = ""
+    read_at: int = 0  # when its body last came, rather than a 304
+    novelty: int = 0
+    page_id: int | None = None  # where `page` is stored, once it is
     page: Page | None = None
     rendering: Rendering | None = None
 
@@ -193,8 +194,9 @@ class FoundBy:
     INSIDE = 4  # from a page of its own pattern, so no entry page
     SUSPECT = 8  # from an inside page that had nothing new
     SCRIPTED = 16  # by way of a link that only Chrome saw
-    SEEDED = 32  # by way of a seed sitemap
+    SEED = 32  # by way of a seed sitemap
     CANARY = 64  # made up, to learn the site's not-found page
+    LEDGER = 128  # listed before, but nothing links to it now: an orphan
 
 
 class Discovery(NamedTuple):
@@ -202,7 +204,7 @@ class Discovery(NamedTuple):
 
     url: str
     depth: int = 0
-    doubts: int = 0
+    found_by: int = 0
     found_on: str = ""
     hops: int = 0  # redirects and canonicals, or fruitless page numbers, in a row before it
 
@@ -220,8 +222,9 @@ class Task(NamedTuple):
     """A URL handed to a worker."""
 
     url: str
-    doubts: int = 0
-    before: Visit | None = None  # from the last published crawl
+    found_by: int = 0
+    before: Visit | None = None  # from the ledger
+    staged: Visit | None = None  # from a run that was interrupted a short while ago
     render_why: str = ""  # set if it is Chrome's turn
     reply: Reply | None = None  # the document to render, if it was kept
     cookies: Cookies = ()  # from the redirects that lead to it, if it answers only with them
@@ -235,7 +238,7 @@ class Download(NamedTuple):
     is_unchanged: bool = False  # so is all that it depends on, and `task.before` holds
     public: Reply | None = None  # the answer without credentials
     bounce: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
-    rendered: Visit | None = None
+    visit: Visit | None = None  # if the worker has read it already
 
 
 class Location(NamedTuple):

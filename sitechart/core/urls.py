@@ -72,6 +72,16 @@ def key(url: str) -> str:
     return f"{address}?{'&'.join(pairs)}" if pairs else address
 
 
+def place(url: str) -> str:
+    """What stays of a URL when its site moves to another origin."""
+    return key(url)[len(origin(url)) :]
+
+
+def without_numbers(url: str) -> str:
+    root = origin(url)
+    return root + re.sub("[0-9]++", "#", url[len(root) :])
+
+
 def matches(pattern: re.Pattern[str], url: str) -> bool:
     """An owner's pattern may be written for the site's spelling or for the key."""
     return bool(pattern.search(url) or (may_have_twins(url) and pattern.search(key(url))))

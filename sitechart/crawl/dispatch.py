@@ -1,12 +1,13 @@
 """Handing queued URLs to workers, so that a slow host never holds up another."""
 
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
+from sitechart.core.lanes import BROWSER
 from sitechart.core.records import Download, Task
-from sitechart.crawl.frontier import BROWSER
+from sitechart.crawl.visitor import Visitor
+from sitechart.fetcher import Fetcher
 from sitechart.settings import Settings
 
 _PER_WORKER = 4  # URLs handed over at a time; fewer while pages are large, to save memory
@@ -15,8 +16,8 @@ _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 
 
 class Workers:
-    def __init__(self, settings: Settings, visit: Callable[[Task], Download], room: Callable[[str], float]) -> None:
-        self._visit, self._room = visit, room
+    def __init__(self, settings: Settings, visitor: Visitor, fetcher: Fetcher) -> None:
+        self._visit, self._room = visitor.visit, fetcher.room
         self._workers, self._browsers = settings.crawl.workers, settings.browser.workers
         self._pool = ThreadPoolExecutor(self._workers, "fetch")
         self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
@@ -54,10 +55,10 @@ class Workers:
         future = (self._browser_pool if lane == BROWSER else self._pool).submit(self._visit, task)
         future.add_done_callback(lambda done: self._finished.put((lane, done)))
 
-    def downloads(self) -> list[Download]:
-        """All that have finished, after a short wait for the first."""
+    def downloads(self, waits: bool) -> list[Download]:
+        """All that have finished, after a short wait for the first if it `waits`."""
         try:
-            finished = [self._finished.get(timeout=_WAKE_EVERY)]
+            finished = [self._finished.get(waits, _WAKE_EVERY)]
         except Empty:
             return []
         finished += [self._finished.get() for _ in range(self._finished.qsize())]

@@ -1,4 +1,4 @@
-"""Where each visited page leads, and how far each lead is to be trusted."""
+"""Where each visited page leads, and how far each of its links is to be trusted."""
 
 from collections.abc import Sequence
 
@@ -8,108 +8,110 @@ from sitechart.crawl.frontier import Frontier
 from sitechart.crawl.pagination import MAX_MISSES, Pagination, next_page
 from sitechart.crawl.scope import Scope
 from sitechart.crawl.traps import Traps, UrlPattern
-from sitechart.store.state import State
+from sitechart.store.lifecycle import Store
 
 CANARY = "sitechart-not-found-check"
 
-_INHERITED = FoundBy.SCRIPTED | FoundBy.SEEDED
-_REPLAYED = 2000  # visits read again on resuming, so that a trap is not taken for new
+_INHERITED = FoundBy.SCRIPTED | FoundBy.SEED
 
 
 class LinkFollower:
-    def __init__(self, state: State, frontier: Frontier, scope: Scope, resumed: bool) -> None:
-        self._state, self._frontier, self._scope = state, frontier, scope
-        self._series = Pagination(self._served_links)
+    def __init__(self, store: Store, frontier: Frontier, scope: Scope) -> None:
+        self._store, self._frontier, self._scope = store, frontier, scope
+        self._pagination = Pagination(self._served_links)
         self.traps = Traps(self._served_links)
-        self._secure_homes: dict[str, str] = state.get("secure_homes", {})  # by http origin
+        self._secure_homes: dict[str, str] = {}  # by http origin
         self._tested_origins: set[str] = set()
+        self.is_outage = False
         frontier.on_improved = self.follow
-        for lead, visit in state.latest_visits(_REPLAYED) if resumed else ():
-            if visit.page:
-                self.traps.novelty(lead, visit.page)
 
-    def novelty(self, lead: Discovery, visit: Visit) -> int:
-        if not visit.page or lead.doubts & FoundBy.CANARY:
+    def novelty(self, found: Discovery, visit: Visit) -> int:
+        if not visit.page or found.found_by & FoundBy.CANARY:
             return Novelty.LINKS
-        if lead.doubts & FoundBy.PROBE:
+        if found.found_by & FoundBy.PROBE:
             links = [link for link in _own_links(visit) if link in self._scope]
-            if not self._series.adds_links(lead.url, links):
+            if not self._pagination.adds_links(found.url, links):
                 return Novelty.DUD
-        return self.traps.novelty(lead, visit.page)
+        return self.traps.novelty(found, visit.page)
 
-    def follow(self, lead: Discovery, visit: Visit, novelty: int) -> None:
+    def follow(self, found: Discovery, visit: Visit) -> None:
         """Offer the frontier all that the page leads to."""
-        page = visit.page
-        if lead.doubts & FoundBy.CANARY:
+        page, found_by = visit.page, found.found_by
+        if found_by & FoundBy.CANARY:
             if CANARY in visit.redirect:  # to a slash at its end, or to a language's folder
-                self._frontier.offer(Discovery(visit.redirect, 0, lead.doubts, lead.url, lead.hops + 1))
+                self._offer_same_page(found, visit.redirect)
             return
-        if not lead.depth and visit.is_down and self._is_outage(lead.url):
+        if not found.depth and visit.is_down and self._are_all_starts_down(found.url):
+            self.is_outage = True
             return  # nothing will be published, so the site is spared
         if target := visit.redirect or (page and page.refresh):
-            self._frontier.offer(Discovery(target, lead.depth, lead.doubts, lead.url, lead.hops + 1))
-        is_miss = lead.doubts & FoundBy.PROBE and (not page or novelty == Novelty.DUD)
-        if is_miss and lead.hops < MAX_MISSES:
-            self._probe(lead, lead.hops + 1)
+            self._offer_same_page(found, target)
+        is_miss = found_by & FoundBy.PROBE and (not page or visit.novelty == Novelty.DUD)
+        if is_miss and found.hops < MAX_MISSES:
+            self._probe(found, found.hops + 1)
         if is_miss or not page:
             return
-        if secure := self._secure_twin(lead):  # its links would only lead on through the whole twin site
-            self._frontier.offer(Discovery(secure, lead.depth, lead.doubts, lead.url, lead.hops + 1))
+        if secure := self._secure_twin(found):  # its links would only lead on through the whole twin site
+            self._offer_same_page(found, secure)
             return
-        doubts = lead.doubts & _INHERITED
-        if lead.doubts & FoundBy.GUESS and not page.title:  # a fragment's links are no surer than it is
-            doubts |= FoundBy.GUESS
-        if novelty > Novelty.STALE:
-            self._probe(lead, 0)
-        elif lead.doubts & FoundBy.INSIDE:
-            doubts |= FoundBy.INSIDE | FoundBy.SUSPECT
-        self._offer_links(lead, page, doubts, visit.rendering.gained_links if visit.rendering else ())
-        if page.canonical and page.canonical != lead.url:  # the same page, so no further away
-            self._frontier.offer(
-                Discovery(page.canonical, lead.depth, lead.doubts & ~FoundBy.PROBE, lead.url, lead.hops + 1)
-            )
-        self._test_not_found(lead)
+        if page.canonical and page.canonical != found.url:
+            self._offer_same_page(found._replace(found_by=found_by & ~FoundBy.PROBE), page.canonical)
+        if not found_by & FoundBy.LEDGER:  # an orphan must not keep other pages linked
+            self._offer_links(found, visit, page)
+            self._test_not_found(found)
 
-    def _secure_twin(self, lead: Discovery) -> str:
+    def _offer_same_page(self, found: Discovery, url: str) -> None:
+        """It is no further away."""
+        self._frontier.offer(Discovery(url, found.depth, found.found_by, found.url, found.hops + 1))
+
+    def _offer_links(self, found: Discovery, visit: Visit, page: Page) -> None:
+        found_by = found.found_by & _INHERITED
+        if found.found_by & FoundBy.GUESS and not page.title:  # a fragment's links are no surer than it is
+            found_by |= FoundBy.GUESS
+        if visit.novelty > Novelty.STALE:
+            self._probe(found, 0)
+        elif found.found_by & FoundBy.INSIDE:
+            found_by |= FoundBy.INSIDE | FoundBy.SUSPECT
+        scripted = set(visit.rendering.gained_links if visit.rendering else ())
+        pattern = None
+        for links, kind in (page.links, found_by), (page.guesses, found_by | FoundBy.GUESS):
+            for url in self._frontier.unknown(links, found.depth + 1, kind):
+                if url != found.url:
+                    pattern = pattern or UrlPattern(found.url)
+                    more = (FoundBy.INSIDE if url in pattern else 0) | (FoundBy.SCRIPTED if url in scripted else 0)
+                    self._frontier.offer(Discovery(url, found.depth + 1, kind | more, found.url))
+
+    def _secure_twin(self, found: Discovery) -> str:
         """Where an https site has the page that it also serves by http."""
-        origin = urls.origin(lead.url)
-        if not lead.depth and origin.startswith("https:"):
-            self._secure_homes |= dict.fromkeys(urls.origin_twins(lead.url)[2:], origin)
-            self._state.set("secure_homes", self._secure_homes)
+        origin = urls.origin(found.url)
+        if not found.depth and origin.startswith("https:"):
+            self._secure_homes |= {twin: origin for twin in urls.origin_twins(found.url) if twin.startswith("http:")}
+            self._store.set("secure_homes", self._secure_homes)
         home = self._secure_homes.get(origin)
-        return home + lead.url[len(origin) :] if home else ""
+        return home + found.url[len(origin) :] if home else ""
 
-    def _is_outage(self, failing: str) -> bool:
+    def _are_all_starts_down(self, failing: str) -> bool:
         self._frontier.save()
-        landings = {self._state.landing(url) for url in self._scope.starts} - {failing}
-        return all((visit := self._state.visit(url)) and visit.is_down for url in landings)
+        landings = {self._store.stage.landing(url) for url in self._scope.starts} - {failing}
+        return all((visit := self._store.stage.visit(url)) and visit.is_down for url in landings)
 
-    def _offer_links(self, lead: Discovery, page: Page, doubts: int, gained: Sequence[str]) -> None:
-        scripted = set(gained)
-        kin = None
-        for links, kind in (page.links, doubts), (page.guesses, doubts | FoundBy.GUESS):
-            for url in self._frontier.unknown(links, lead.depth + 1, kind):
-                if url != lead.url:
-                    kin = kin or UrlPattern(lead.url)
-                    more = (FoundBy.INSIDE if url in kin else 0) | (FoundBy.SCRIPTED if url in scripted else 0)
-                    self._frontier.offer(Discovery(url, lead.depth + 1, kind | more, lead.url))
+    def _probe(self, found: Discovery, misses: int) -> None:
+        if url := next_page(found.url):
+            found_by = found.found_by & _INHERITED | FoundBy.GUESS | FoundBy.PROBE | FoundBy.INSIDE | FoundBy.SUSPECT
+            self._frontier.offer(Discovery(url, found.depth + 1, found_by, found.url, misses))
 
-    def _probe(self, lead: Discovery, misses: int) -> None:
-        if url := next_page(lead.url):
-            doubts = lead.doubts & _INHERITED | FoundBy.GUESS | FoundBy.PROBE | FoundBy.INSIDE | FoundBy.SUSPECT
-            self._frontier.offer(Discovery(url, lead.depth + 1, doubts, lead.url, misses))
-
-    def _test_not_found(self, lead: Discovery) -> None:
+    def _test_not_found(self, found: Discovery) -> None:
         """Ask each origin, and each start folder, for a page that cannot exist."""
-        origin = urls.origin(lead.url)
-        if not lead.depth or origin not in self._tested_origins:
+        origin = urls.origin(found.url)
+        if not found.depth or origin not in self._tested_origins:
             self._tested_origins.add(origin)
-            folder = origin + "/" if lead.depth else urls.folder(lead.url)
+            folder = origin + "/" if found.depth else urls.folder(found.url)
             self._frontier.offer(Discovery(folder + CANARY, 0, FoundBy.CANARY | FoundBy.GUESS))
 
     def _served_links(self, url: str) -> Sequence[str]:
         self._frontier.save()
-        return _own_links(visit) if (visit := self._state.visit(url)) else ()
+        visit = self._store.stage.visit(url) or self._store.ledger.visit(url)
+        return _own_links(visit) if visit else ()
 
 
 def _own_links(visit: Visit) -> Sequence[str]:

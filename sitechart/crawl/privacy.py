@@ -20,7 +20,11 @@ def as_the_public_sees(members: Visit, public: Visit, reply: Reply, before: Visi
         return public  # a failure, which tells nothing about privacy
     inside, outside = members.page or Page(links=[members.redirect] if members.redirect else []), public.page
     members = members._replace(public_hash=public_hash(reply), rendering=_both(members.rendering, public.rendering))
-    if not outside or bool(outside.content) != bool(inside.content or members.redirect) or is_wall(inside, outside):
+    if (
+        not outside
+        or bool(outside.duplicate_hash) != bool(inside.duplicate_hash or members.redirect)
+        or is_wall(inside, outside)
+    ):
         return members._replace(private=bool(members.page))
     page = outside._replace(
         links=list(dict.fromkeys([*outside.links, *inside.links])),
@@ -28,13 +32,13 @@ def as_the_public_sees(members: Visit, public: Visit, reply: Reply, before: Visi
         need=outside.need or inside.need,
     )
     visit = members if members.page else public._replace(rendering=members.rendering)
-    return visit._replace(page=page, members_hash=inside.content if _shown(inside, outside)[1] else "")
+    return visit._replace(page=page, members_hash=inside.duplicate_hash if _shown(inside, outside)[1] else "")
 
 
 def is_wall(inside: Page, outside: Page) -> bool:
     """Whether the public gets neither a fair part of the members' text nor a page of its own, whatever the title."""
     shown, hidden = _shown(inside, outside)
-    if inside.content and not hidden:
+    if inside.duplicate_hash and not hidden:
         return False
     if outside.wall == SIGN_IN and shown < hidden:
         return True
@@ -61,7 +65,6 @@ def _both(inside: Rendering | None, outside: Rendering | None) -> Rendering | No
         capped=outside.capped or inside.capped,
         trouble=inside.trouble or outside.trouble,
         repeatable=inside.repeatable and outside.repeatable,
-        document=inside.document,
         sources=inside.sources,
         public_sources=outside.sources,
     )

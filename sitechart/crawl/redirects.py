@@ -6,29 +6,27 @@ Each URL is first asked for with no cookie, so that no other page's can change w
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sitechart.core.records import Cookies, Discovery, Download, Fetch, Reply, Request, Visit
+from sitechart.core.records import Cookies, Discovery, Reply, Request
 from sitechart.core.tokens import without_tokens
-from sitechart.crawl.frontier import Frontier
 from sitechart.crawl.scope import Scope
+from sitechart.fetcher import Fetcher
 from sitechart.net.cookies import set_by, with_cookies
-from sitechart.store.state import State
 
 _MAX_STEPS = 5
 _TEMPORARY = (302, 303, 307)
-_REMEMBERED = 1000
 
 
 @dataclass(frozen=True)
 class RoundTrips:
-    """A worker's part: follow a redirect at once if it may come back. All others go through the frontier."""
+    """Follows a redirect at once if it may come back. All others go through the frontier."""
 
-    fetch: Fetch
+    fetcher: Fetcher
     rewrite: Callable[[str], str]
     scope: Scope
 
     def get(self, request: Request, cookies: Cookies = ()) -> tuple[Reply, tuple[str, Cookies] | None]:
         """The URL's own last answer; and the other page that its redirects reached with their cookies, if any."""
-        own = reply = self.fetch(with_cookies(request, cookies))
+        own = reply = self.fetcher.fetch(with_cookies(request, cookies))
         if not reply.location:
             return _setting(own, cookies), None
         place = request.url
@@ -44,7 +42,7 @@ class RoundTrips:
                 step = request._replace(url=place, headers={})
             else:
                 return own, None
-            reply = self.fetch(with_cookies(step, cookies))
+            reply = self.fetcher.fetch(with_cookies(step, cookies))
             if place == request.url:
                 own = reply._replace(url=place)
         is_elsewhere = place != request.url and reply.status == 200 and cookies
@@ -62,33 +60,3 @@ def _setting(reply: Reply, cookies: Cookies) -> Reply:
         return reply
     lines = [line for _, line in cookies + set_by(reply)]
     return reply._replace(headers={**reply.headers, "set-cookie": "\n".join(lines)})
-
-
-class Bounces:
-    """The crawl's part: ask again for a page that was seen to answer with a redirect's cookies, and only with them."""
-
-    def __init__(self, state: State, frontier: Frontier) -> None:
-        self._state, self._frontier = state, frontier
-        self._offered: dict[str, Cookies] = {}
-        self.due: dict[str, Cookies] = {}
-
-    def note(self, download: Download, visit: Visit) -> None:
-        if download.task.cookies:
-            return
-        if download.bounce:
-            url, cookies = download.bounce
-            self._offered[url] = cookies
-            self._retry(url)
-        self._retry(visit.url)
-        if len(self._offered) > _REMEMBERED:
-            del self._offered[next(iter(self._offered))]
-
-    def _retry(self, url: str) -> None:
-        if url not in self._offered:
-            return
-        self._frontier.save()
-        if visit := self._state.visit(url):
-            cookies = self._offered.pop(url)
-            needs_them = visit.status in (401, 403) or url in self._state.redirects_from(url)[1:]
-            if needs_them and self._frontier.requeue([url]):
-                self.due[url] = cookies

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sitechart.core import urls
 from sitechart.core.records import LAYOUT, SAMPLE, Discovery, Download, FoundBy, Page, Visit
 from sitechart.settings.tables import Browser
+from sitechart.store.lifecycle import Store
 from sitechart.store.spool import Spool
-from sitechart.store.state import State
 
 SAMPLES_PER_LAYOUT = 2
 _FREE_SAMPLES, _PAGES_PER_FURTHER_SAMPLE = 100, 50  # for a site where every page has a layout of its own
@@ -15,8 +15,8 @@ _LONGEST_SAMPLE = 50_000  # of text; such a page plainly has its content, and co
 
 
 class RenderPolicy:
-    def __init__(self, settings: Browser, state: State) -> None:
-        self._settings, self._state = settings, state
+    def __init__(self, settings: Browser, store: Store, sees_all: bool) -> None:
+        self._settings, self._store = settings, store
         self.spool = Spool()
         self._pages = 0
         # Earlier nights' samples stay the samples, so that an unchanged site needs no browser.
@@ -24,39 +24,38 @@ class RenderPolicy:
         self._gains: dict[str, dict[str, set[str]]] = defaultdict(dict)  # by layout and sample: the links gained
         self._fullest: dict[str, tuple[int, str]] = {}  # each layout's page with the most links, and their count
         self._sampled_links: Counter[str] = Counter()  # the most that a sample of each layout has
-        self._rendered_layouts: set[str] = set()
         self._caught_up: set[str] = set()
-        self._gained_last_time = set(state.get("rendered_layouts", ()))
-        for url, layout in state.db.execute("SELECT url, layout FROM samples").fetchall():
+        self._gained_last_time = set(store.get("rendered_layouts", ()))
+        # A run that sees only part of the site may not meet the samples.
+        self._rendered_layouts: set[str] = set() if sees_all else set(self._gained_last_time)
+        for url, layout in store.samples.all():
             self._samples[layout].add(url)
-            if visit := state.visit(url):
-                self._learn(visit)
 
-    def why_render(self, lead: Discovery, download: Download, visit: Visit) -> str:
+    def why_render(self, discovery: Discovery, download: Download, visit: Visit) -> str:
         """The reason to render a page that has just been visited, or nothing."""
         if visit.rendering or download.task.render_why:
             self._learn(visit)
             return ""
         page = visit.page
-        if self._settings.mode == "never" or visit.reason or not page or not page.content or page.refresh:
+        if self._settings.mode == "never" or visit.reason or not page or not page.duplicate_hash or page.refresh:
             return ""
-        why = self._reason(lead, page, download.task.before)
-        if download.reply.body and (why or self._may_be_rendered(lead.url, page.layout)):
+        why = self._reason(discovery, page, download.task.before)
+        if download.reply.body and (why or self._may_be_rendered(discovery.url, page.layout)):
             self.spool.put(download.reply)  # so that it is not downloaded twice
         return why
 
-    def _reason(self, lead: Discovery, page: Page, before: Visit | None) -> str:
+    def _reason(self, discovery: Discovery, page: Page, before: Visit | None) -> str:
         if self._settings.mode == "always":
             return 'browser.mode is "always"'
-        if any(urls.matches(pattern, lead.url) for pattern in self._settings.render_urls):
+        if any(urls.matches(pattern, discovery.url) for pattern in self._settings.render_urls):
             return "browser.render_urls"
         if page.need or not page.layout:
             return page.need
         if page.layout in self._rendered_layouts:
             return LAYOUT
         self._pages += 1
-        is_fit = not (lead.doubts & FoundBy.CANARY or page.noindex) and page.text_size < _LONGEST_SAMPLE
-        is_sample = is_fit and self._takes_sample(lead.url, page)
+        is_fit = not (discovery.found_by & FoundBy.CANARY or page.noindex) and page.text_size < _LONGEST_SAMPLE
+        is_sample = is_fit and self._takes_sample(discovery.url, page)
         if is_sample or (before and before.rendering and before.rendering.gained_links):
             return LAYOUT if page.layout in self._gained_last_time else SAMPLE
         return ""
@@ -75,7 +74,7 @@ class RenderPolicy:
 
     def _add_sample(self, url: str, layout: str) -> None:
         self._samples[layout].add(url)
-        self._state.insert("samples", [(url, layout)])
+        self._store.samples.add(url, layout)
 
     def _may_be_rendered(self, url: str, layout: str) -> bool:
         gains = self._gains.get(layout, {})
@@ -102,14 +101,9 @@ class RenderPolicy:
         finders = Counter(link for gains in self._gains.values() for links in gains.values() for link in links)
         for layout, gains in self._gains.items():
             own = (link for links in gains.values() for link in links if finders[link] == 1)
-            if layout not in self._rendered_layouts and any(map(self._only_chrome_found, own)):
+            if layout not in self._rendered_layouts and any(map(self._store.stage.only_chrome_found, own)):
                 self._rendered_layouts.add(layout)
-        self._state.set("rendered_layouts", sorted(self._rendered_layouts))
+        self._store.set("rendered_layouts", sorted(self._rendered_layouts))
         for layout in self._rendered_layouts - self._caught_up:
             self._caught_up.add(layout)
-            query = "SELECT url FROM visits WHERE layout = ? AND rendering = '' AND reason = '' AND refresh = ''"
-            yield [url for (url,) in self._state.db.execute(query, (layout,))], LAYOUT
-
-    def _only_chrome_found(self, url: str) -> bool:
-        answered = "SELECT doubts FROM urls JOIN visits USING (id, url) WHERE (links NOT NULL OR redirect != '')"
-        return bool((self._state.value(answered + " AND url = ?", url) or 0) & FoundBy.SCRIPTED)
+            yield self._store.stage.unrendered(layout), LAYOUT

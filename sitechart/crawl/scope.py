@@ -29,32 +29,36 @@ class Scope:
         host = urls.host(origin)
         return origin in self._origins or host in self._crawl.allowed_hosts or host.endswith(self._domains)
 
-    def refusal(self, lead: Discovery) -> tuple[Reason, str] | None:
+    def refusal(self, discovery: Discovery) -> tuple[Reason, str] | None:
         """Why the URL may not be queued, with the rule that says so. robots.txt is the fetcher's to apply."""
-        url, crawl = lead.url, self._crawl
+        url, crawl = discovery.url, self._crawl
         if url not in self:
             return Reason.OUT_OF_SCOPE, ""
         if len(url) > urls.MAX_LENGTH:
             return Reason.TOO_LONG, ""
         if crawl.exclude and (matched := _first_match(crawl.exclude, url)):
             return Reason.EXCLUDED, matched
-        if lead.hops > MAX_HOPS:
+        if discovery.hops > MAX_HOPS:
             return Reason.REDIRECT_LOOP, f"more than {MAX_HOPS} in a row"
-        if url in self.starts or lead.doubts & FoundBy.CANARY:
+        if url in self.starts or discovery.found_by & FoundBy.CANARY:
             return None
         # At depth 0, it is where a start URL redirects to.
-        if crawl.include and lead.depth and not _first_match(crawl.include, url):
+        if crawl.include and discovery.depth and not _first_match(crawl.include, url):
             return Reason.NOT_INCLUDED, ""
-        if self._is_action(lead):
+        if self._is_action(discovery):
             return Reason.ACTION, ""
-        if crawl.max_depth is not None and lead.depth > crawl.max_depth:
+        if crawl.max_depth is not None and discovery.depth > crawl.max_depth:
             return Reason.MAX_DEPTH, ""
         return None
 
-    def _is_action(self, lead: Discovery) -> bool:
-        if lead.doubts & FoundBy.GUESS and not lead.doubts & FoundBy.PROBE and actions.looks_like_action(lead.url):
+    def _is_action(self, discovery: Discovery) -> bool:
+        if (
+            discovery.found_by & FoundBy.GUESS
+            and not discovery.found_by & FoundBy.PROBE
+            and actions.looks_like_action(discovery.url)
+        ):
             return True
-        return actions.is_action(lead.url) or (self._has_credentials and actions.is_members_action(lead.url))
+        return actions.is_action(discovery.url) or (self._has_credentials and actions.is_members_action(discovery.url))
 
 
 def _first_match(patterns: Sequence[re.Pattern[str]], url: str) -> str:

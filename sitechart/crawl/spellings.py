@@ -3,52 +3,37 @@
 That is its canonical, else where it redirects, else last night's if it is still linked, else the first link.
 """
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from sitechart.core import urls
-from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery, FoundBy
-from sitechart.store.state import AMONG, DISCOVERY_COLUMNS, Stage, State
-
-Claim = tuple[bool, bool, int, str]
+from sitechart.store.lifecycle import Store
 
 
-def claim(state: State, lead: Discovery) -> Claim:
+def claim(store: Store, found: Discovery) -> tuple[int, bool, int, str]:
     """The least wins. It does not depend on the order in which answers arrive."""
-    return bool(lead.doubts & FoundBy.GUESS), not state.remembers(lead.url), lead.depth or 0, lead.found_on
+    unsure = found.found_by & (FoundBy.GUESS | FoundBy.LEDGER)
+    return unsure, not store.ledger.is_listed(found.url), found.depth, found.found_on
 
 
 class Rivals:
-    """The spellings that the frontier has taken, for a batch of leads."""
+    """The spellings that the frontier has taken, for a batch of offers."""
 
-    def __init__(self, state: State, leads: Iterable[Discovery]) -> None:
-        self._state = state
+    def __init__(self, store: Store, offers: Iterable[Discovery]) -> None:
+        self._store = store
         self._taken: dict[str, list[Discovery]] = {}
-        if keys := [urls.key(lead.url) for lead in leads if urls.may_have_twins(lead.url)]:
-            query = f"SELECT {DISCOVERY_COLUMNS} FROM urls u WHERE (key {AMONG} OR url {AMONG})"
-            query += f" AND stage != {Stage.REFUSED}"
-            for lead in map(Discovery._make, state.db.execute(query, [json.dumps(keys)] * 2)):
-                self._taken.setdefault(urls.key(lead.url), []).append(lead)
+        keys = [urls.key(found.url) for found in offers if urls.may_have_twins(found.url)]
+        for twin in store.queue.twins_of(keys) if keys else ():
+            self._taken.setdefault(urls.key(twin.url), []).append(twin)
 
-    def better_than(self, lead: Discovery) -> str:
+    def better_than(self, found: Discovery) -> str:
         """The twin that makes a request for this one needless. If there is none, this one is taken."""
-        if not urls.may_have_twins(lead.url):
+        if not urls.may_have_twins(found.url):
             return ""
-        taken = self._taken.setdefault(urls.key(lead.url), [])
-        is_named = lead.hops and not lead.doubts & FoundBy.PROBE  # by a redirect or a canonical
+        taken = self._taken.setdefault(urls.key(found.url), [])
+        is_named = found.hops and not found.found_by & FoundBy.PROBE  # by a redirect or a canonical
         for rival in () if is_named else taken:
-            if rival.url != lead.url and claim(self._state, rival) <= claim(self._state, lead):
+            if rival.url != found.url and claim(self._store, rival) <= claim(self._store, found):
                 return rival.url
-        taken.append(lead)
+        taken.append(found)
         return ""
-
-
-def needed_after_all(state: State) -> Iterator[str]:
-    """The twins that were passed over for one that proved to be missing, or to lead to them."""
-    found = state.db.execute(
-        "SELECT u.url FROM urls u JOIN visits v ON v.url = u.detail WHERE stage = ? AND note = ?"
-        " AND (u.url IN (v.redirect, v.canonical, v.refresh) OR v.status IN (400, 404))",
-        (Stage.REFUSED, Reason.TWIN),
-    )
-    return (url for (url,) in found.fetchall())

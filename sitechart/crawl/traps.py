@@ -89,24 +89,24 @@ class Traps:
         self._size = 0
         self._streaks: Counter[str] = Counter()
 
-    def novelty(self, lead: Discovery, page: Page) -> int:
+    def novelty(self, discovery: Discovery, page: Page) -> int:
         """What the page adds to the site's text, and to its family's links."""
         if not page.lines:
             return Novelty.LINKS
         if self._size + len(self._lines) > _REMEMBERED:
             self._lines, self._links, self._size = set(), {}, 0
-        name = family(lead.url)
+        name = family(discovery.url)
         if name not in self._links:
             self._links[name] = set()
-            if lead.doubts & FoundBy.INSIDE:  # the entry page's menu is nothing new
-                self._adds_links(name, lead.found_on, self._links_of(lead.found_on))
+            if discovery.found_by & FoundBy.INSIDE:  # the entry page's menu is nothing new
+                self._adds_links(name, discovery.found_on, self._links_of(discovery.found_on))
         known_lines = len(self._lines)
         self._lines.update(page.lines)
-        if self._adds_links(name, lead.url, [*page.links, *page.guesses]):
+        if self._adds_links(name, discovery.url, [*page.links, *page.guesses]):
             novelty = Novelty.LINKS
         else:
             novelty = Novelty.TEXT if len(self._lines) > known_lines else Novelty.STALE
-        for each in {name, family(lead.found_on)} if lead.doubts & FoundBy.SUSPECT else [name]:
+        for each in {name, family(discovery.found_on)} if discovery.found_by & FoundBy.SUSPECT else [name]:
             if novelty == Novelty.STALE:
                 self._streaks[each] += 1
             else:
@@ -121,5 +121,5 @@ class Traps:
         self._size += len(gists) + len(unseen) + 1
         return bool(gists)
 
-    def cuts(self, lead: Discovery) -> bool:
-        return bool(lead.doubts & FoundBy.SUSPECT) and self._streaks[family(lead.found_on)] >= STALE_STREAK
+    def cuts(self, discovery: Discovery) -> bool:
+        return bool(discovery.found_by & FoundBy.SUSPECT) and self._streaks[family(discovery.found_on)] >= STALE_STREAK

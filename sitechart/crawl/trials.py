@@ -5,7 +5,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from sitechart.core import urls
@@ -13,6 +13,7 @@ from sitechart.core.records import SHELL, Discovery, Page, Request, Visit
 from sitechart.core.tokens import has_token, without_tokens
 from sitechart.crawl.actions import tool_of
 from sitechart.crawl.rewriting import Sessions
+from sitechart.crawl.visitor import Visitor
 
 _SAMPLES = 3
 _LEAST_PAGES_WITH_TOOL = 2
@@ -23,8 +24,8 @@ Group = tuple[str, str]  # a parameter with its value, and the place where it is
 
 
 class Trials:
-    def __init__(self, sessions: Sessions, read: Callable[[Request], Visit], has_credentials: bool) -> None:
-        self.sessions, self._read, self._has_credentials = sessions, read, has_credentials
+    def __init__(self, sessions: Sessions, visitor: Visitor, has_credentials: bool) -> None:
+        self.sessions, self._read, self._has_credentials = sessions, visitor.look_at, has_credentials
         self._is_tool: dict[Group, bool] = {}
         self._failed: dict[Group, set[str]] = defaultdict(set)  # samples that were no pages
         self._pages_with_tool: Counter[Group] = Counter()
@@ -34,37 +35,39 @@ class Trials:
             return self.sessions.is_session(url) is None
         return bool(tool_of(url)) and _group(url) not in self._is_tool and url not in self._failed[_group(url)]
 
-    def is_tool(self, lead: Discovery) -> bool:
+    def is_tool(self, discovery: Discovery) -> bool:
         """For a link that is not undecided."""
-        if not tool_of(lead.url) or has_token(lead.url):
+        if not tool_of(discovery.url) or has_token(discovery.url):
             return False
-        group = _group(lead.url)
+        group = _group(discovery.url)
         is_repeated = self._pages_with_tool[group] >= _LEAST_PAGES_WITH_TOOL
-        return self._is_tool.get(group, True) or (is_repeated and _acts_on_its_page(lead))
+        return self._is_tool.get(group, True) or (is_repeated and _acts_on_its_page(discovery))
 
     def decide(self, held: Sequence[Discovery]) -> None:
         tokens: dict[str, list[Discovery]] = defaultdict(list)
         tools: dict[Group, list[Discovery]] = defaultdict(list)
-        for lead in sorted(held):
-            (tokens[lead.url.partition("?")[0]] if has_token(lead.url) else tools[_group(lead.url)]).append(lead)
-        for leads in tokens.values():
-            while leads := [lead for lead in leads if self.is_undecided(lead.url)]:
-                self.sessions.learn(leads[0].url, self._is_session(leads))
-        for group, leads in tools.items():
-            self._try_tool(group, leads)
+        for discovery in sorted(held):
+            (
+                tokens[discovery.url.partition("?")[0]] if has_token(discovery.url) else tools[_group(discovery.url)]
+            ).append(discovery)
+        for discoveries in tokens.values():
+            while discoveries := [discovery for discovery in discoveries if self.is_undecided(discovery.url)]:
+                self.sessions.learn(discoveries[0].url, self._is_session(discoveries))
+        for group, discoveries in tools.items():
+            self._try_tool(group, discoveries)
 
-    def _is_session(self, leads: Sequence[Discovery]) -> bool:
+    def _is_session(self, discoveries: Sequence[Discovery]) -> bool:
         """All is asked without credentials, since a token may be what lets a link act, or opens a private page."""
-        first = leads[0]
+        first = discoveries[0]
         again = self._links_on(first.found_on) if first.found_on else []
-        if not {lead.url for lead in leads}.intersection(again):
+        if not {discovery.url for discovery in discoveries}.intersection(again):
             is_reissued = any(has_token(link) and without_tokens(link) == without_tokens(first.url) for link in again)
             if is_reissued or self._has_credentials:
                 return True
         needless = 0
-        for lead in leads[:_SAMPLES]:
-            if page := self._anonymous(lead.url).page:
-                if not _is_same_page(page, self._anonymous(without_tokens(lead.url)).page):
+        for discovery in discoveries[:_SAMPLES]:
+            if page := self._anonymous(discovery.url).page:
+                if not _is_same_page(page, self._anonymous(without_tokens(discovery.url)).page):
                     return False
                 needless += 1
             if needless == 2:  # one is not enough, since a bare URL may show the latest story
@@ -78,20 +81,20 @@ class Trials:
     def _anonymous(self, url: str) -> Visit:
         return self._read(Request(url, html_only=True, anonymous=True))
 
-    def _try_tool(self, group: Group, leads: list[Discovery]) -> None:
-        own = [lead for lead in leads if _acts_on_its_page(lead)]
-        self._pages_with_tool[group] += len({lead.found_on for lead in own})
+    def _try_tool(self, group: Group, discoveries: list[Discovery]) -> None:
+        own = [discovery for discovery in discoveries if _acts_on_its_page(discovery)]
+        self._pages_with_tool[group] += len({discovery.found_on for discovery in own})
         if self._pages_with_tool[group] >= _LEAST_PAGES_WITH_TOOL:
-            leads = [lead for lead in leads if not _acts_on_its_page(lead)]
-            if len(leads) <= len(own):
+            discoveries = [discovery for discovery in discoveries if not _acts_on_its_page(discovery)]
+            if len(discoveries) <= len(own):
                 self._is_tool[group] = True
                 return
         failed = self._failed[group]
-        for lead in leads:
-            if _is_a_page(self._read(Request(lead.url, html_only=True))):
+        for discovery in discoveries:
+            if _is_a_page(self._read(Request(discovery.url, html_only=True))):
                 self._is_tool[group] = False
                 return
-            failed.add(lead.url)
+            failed.add(discovery.url)
             if len(failed) == _SAMPLES:
                 self._is_tool[group] = True
                 return
@@ -101,18 +104,18 @@ def _group(url: str) -> Group:
     return tool_of(url), url.partition("?")[0] if "&" in url else urls.folder(url)
 
 
-def _acts_on_its_page(lead: Discovery) -> bool:
+def _acts_on_its_page(discovery: Discovery) -> bool:
     """Whether the link names the page that holds it, as /w?title=Oak&action=edit does on /wiki/Oak."""
-    tool = tool_of(lead.url)
-    if not lead.found_on or tool_of(lead.found_on):
+    tool = tool_of(discovery.url)
+    if not discovery.found_on or tool_of(discovery.found_on):
         return False
-    address, _, query = lead.url.partition("?")
+    address, _, query = discovery.url.partition("?")
     values = [pair.partition("=")[2] for pair in query.split("&") if pair != tool]
     if not any(values):
-        return address == lead.found_on.partition("?")[0]
-    holder = unquote(lead.found_on[len(urls.origin(lead.found_on)) :])
+        return address == discovery.found_on.partition("?")[0]
+    holder = unquote(discovery.found_on[len(urls.origin(discovery.found_on)) :])
     # A number or a short word is in many URLs by chance, so then the script must be the same too.
-    is_same_script = address == lead.found_on.partition("?")[0]
+    is_same_script = address == discovery.found_on.partition("?")[0]
     names = [unquote(value) for value in values if value and (is_same_script or not value.isdigit())]
     return any(re.search(rf"[/=]{re.escape(name)}(?:/?$|[&?])", holder) for name in names)
 

@@ -1,5 +1,6 @@
 """A worker's job: ask for one URL, revalidating what is remembered of it, or render it."""
 
+import time
 from dataclasses import dataclass
 
 from sitechart.browser.renderer import Renderer
@@ -11,28 +12,38 @@ from sitechart.crawl.redirects import RoundTrips
 from sitechart.crawl.responses import ResponseClassifier, crashed
 from sitechart.net.validators import conditions, directives
 
+_TRUSTS_VALIDATORS = 45 * 86400  # seconds; some servers' never change
+
 
 @dataclass(frozen=True)
 class Visitor:
     trips: RoundTrips
-    reader: ResponseClassifier
+    classifier: ResponseClassifier
     renderer: Renderer
     revalidates: bool
-    hides_private: bool
 
-    def __call__(self, task: Task) -> Download:
+    def visit(self, task: Task) -> Download:
         try:
+            if task.staged:
+                refusal = self.trips.fetcher.refusal(task.url)
+                return Download(task, refusal) if refusal else Download(task, Reply(task.url), visit=task.staged)
             return self._render(task) if task.render_why else self._download(task)
         except SitechartError:
             raise
         except Exception as error:  # one page must never end the crawl
             return Download(task, crashed(task.url, error))
 
+    def look_at(self, request: Request) -> Visit:
+        """For a request outside the frontier."""
+        return self.classifier.classify(Download(Task(request.url), self.trips.get(request)[0]))
+
     def _download(self, task: Task) -> Download:
         before = task.before
-        if not (self.revalidates and before and before.page and before.recipe == self.reader.recipe):
+        if not (self.revalidates and before and before.page and before.parse_key == self.classifier.settings.parse_key):
             return self._with_public_view(self._get(task, {}))
-        download = self._with_public_view(self._get(task, conditions(before.etag, before.last_modified)))
+        is_trusted = time.time() - before.read_at < _TRUSTS_VALIDATORS
+        headers = conditions(before.etag, before.last_modified) if is_trusted else {}
+        download = self._with_public_view(self._get(task, headers))
         if self._is_unchanged(before, download):
             return download._replace(is_unchanged=True)
         return self._get(task, {})._replace(public=download.public) if download.reply.status == 304 else download
@@ -42,17 +53,17 @@ class Visitor:
         visit = self._rendered(task, download.reply, anonymous=False)
         if public := download.public:
             visit = as_the_public_sees(visit, self._rendered(task, public, anonymous=True), public, task.before)
-        return download._replace(rendered=visit)
+        return download._replace(visit=visit)
 
     def _rendered(self, task: Task, reply: Reply, anonymous: bool) -> Visit:
-        served = self.reader.answer(reply, task.before)
+        served = self.classifier.answer(reply)
         if not served.page or not reply.is_html:
             return served
         page, rendering = self.renderer.render(task, reply, served.page, anonymous)
         return served._replace(page=page, rendering=rendering)
 
     def _get(self, task: Task, headers: dict[str, str]) -> Download:
-        is_long_shot = task.doubts & FoundBy.GUESS and not task.doubts & FoundBy.PROBE and not task.before
+        is_long_shot = task.found_by & FoundBy.GUESS and not task.found_by & FoundBy.PROBE and not task.before
         request = Request(task.url, headers, html_only=True, retries=1 if is_long_shot else None)
         reply, bounce = self.trips.get(request, task.cookies)
         return Download(task, reply, bounce=bounce)
@@ -64,14 +75,16 @@ class Visitor:
             return False
         if download.public and public_hash(download.public) != before.public_hash:
             return False
-        if not (rendering := before.rendering):
-            return reply.status == 304
-        is_same_document = reply.status == 304 or (reply.status == 200 and digest(reply.body) == rendering.document)
-        return is_same_document and self.renderer.is_current(rendering)
+        is_same = reply.status == 304 or (
+            reply.status == 200 and reply.is_html and digest(reply.body) == before.body_hash
+        )
+        return is_same and (not before.rendering or self.renderer.is_current(before.rendering))
 
     def _with_public_view(self, download: Download) -> Download:
         """Members may be sent on from a page that the public reads, such as the home page."""
-        if self.hides_private and download.reply.status in (200, 304, 302, 303, 307):
+        settings = self.classifier.settings
+        hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private
+        if hides_private and download.reply.status in (200, 304, 302, 303, 307):
             public, _ = self.trips.get(Request(download.task.url, html_only=True, anonymous=True))
             return download._replace(public=public)
         return download

@@ -42,9 +42,9 @@ _identity = lru_cache(maxsize=4096)(identity)
 
 
 class Hashes(NamedTuple):
-    fingerprint: str
-    content: str
-    wording: str
+    change_hash: str
+    duplicate_hash: str
+    not_found_hash: str
     text_size: int
 
 
@@ -113,10 +113,12 @@ def hashes(content: Content, url: str, title: str, data: bytes, markup: bytes) -
     references = _QUERY_TOKEN.sub("", links + "\n" + _ASSET_VERSION.sub("", media) if media else links)
     may_be_not_found = len(text) < _LONGEST_NOT_FOUND
     return Hashes(
-        fingerprint=digest(title.encode(), steady_hash, references.encode(), _without_tokens(data)),
+        change_hash=digest(title.encode(), steady_hash, references.encode(), _without_tokens(data)),
         # With no text, the content may be where we did not look, so only the same markup is a copy.
-        content=digest(text_hash, links.encode(), media.encode()) if text or links or media else digest(markup),
-        wording=digest(_without_echo(title.encode(), url), _without_echo(steady, url)) if may_be_not_found else "",
+        duplicate_hash=digest(text_hash, links.encode(), media.encode()) if text or links or media else digest(markup),
+        not_found_hash=digest(_without_echo(title.encode(), url), _without_echo(steady, url))
+        if may_be_not_found
+        else "",
         text_size=len(text),
     )
 

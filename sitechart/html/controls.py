@@ -1,9 +1,9 @@
-"""What a "view more" or "next" control says. The patterns are valid in Python and in JavaScript."""
+"""What a control's label means. `RULES` is all there is to it, and is run both here and in the page."""
 
 import re
 
 # A page that has one of these is rendered. Each is matched from the start of a label in lower case.
-MORE = "|".join(
+_MORE = "|".join(
     [
         r"(view|load|show|see|display|browse|fetch) (\d+ )?(more|older|next)\b(?! (info|detail|option|filter|about))",
         r"(\d+ )?(more|older) (results|posts|jobs|items|products|articles|stories|news|entries|listings|videos|events)",
@@ -21,25 +21,25 @@ MORE = "|".join(
     ]
 )
 # These also label carousels and menus, so they are tried only on a page that is rendered anyway.
-NEXT = (
-    r"((go to )?next( page)?|older|more|(show|view|see) all( .*)?|weiter|nächste( seite)?|mehr"
+_NEXT = (
+    r"((go to )?next( page)?|older|more|(show|view|see) all( [^\t]{1,40})?|weiter|nächste( seite)?|mehr"
     r"|(page )?suivante?|siguiente"
     r"|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|następna|další|далее|следующая"
-    r"|sonraki|次へ|次のページ|次|下一[页頁]|更多|다음|tiếp|ถัดไป|berikutnya|अगला)$"
+    r"|sonraki|次へ|次のページ|次|下一[页頁]|更多|다음|tiếp|ถัดไป|berikutnya|अगला)"
 )
-MORE_NAMES = r"load[_-]?more"  # in an id or class, for a control that shows only an icon
-# Arrows, plus signs and the like around a label.
-DECORATION = r"^[\s+.…<>«»‹›→↓▼▾⌄]{1,9}|[\s+.…<>«»‹›→↓▼▾⌄]{1,9}$"
+_DECORATION = r"[ +.…<>«»‹›→↓▼▾⌄]{0,9}"  # arrows, plus signs and the like around a label
 
-_MORE, _NEXT = re.compile(MORE), re.compile(NEXT)
-_MORE_NAMES, _DECORATION = re.compile(MORE_NAMES, re.IGNORECASE), re.compile(DECORATION)
+# Each is tried in turn on "label<tab>names": the label, then the id, classes and rel, all in lower case.
+RULES = [
+    ("more", rf"^(?=[^\t]{{1,64}}\t){_DECORATION}(?:{_MORE})"),
+    ("more", rf"^{_DECORATION}\t.*load[_-]?more"),  # it shows only an icon
+    ("next", rf"^{_DECORATION}(?:{_NEXT}){_DECORATION}\t"),
+    ("next", rf"^[›»>→]\t|^{_DECORATION}\t.*\brel=next\b"),
+]
+_COMPILED = [(kind, re.compile(pattern)) for kind, pattern in RULES]
 
 
 def kind_of_control(label: str, names: str) -> str:
-    """Either "more", "next" or nothing, by its label and its id and classes."""
-    label = _DECORATION.sub("", label.lower())
-    if len(label) >= 60:
-        return ""
-    if _MORE.match(label) if label else _MORE_NAMES.search(names):
-        return "more"
-    return "next" if _NEXT.match(label) else ""
+    """Either "more", "next" or nothing."""
+    subject = f"{label}\t{names}".lower()
+    return next((kind for kind, pattern in _COMPILED if pattern.search(subject)), "")

@@ -70,13 +70,19 @@ class Base:
     def each(self, hrefs: Iterable[str]) -> list[str | None]:
         """The URL of each, or None for one that has none or only jumps within the page."""
         resolve, encoding, root, folder = self._resolve, self._encoding, self._root, self._folder
-        return [
-            # The shortest base that gives the same result. "?q" and blank links depend on all of it.
-            resolve(bare, root if bare[0] == "/" else folder if "?" != bare[0] > " " else self.url, encoding)
-            if (bare := href.partition("#")[0]) and len(bare) < _LONGEST_HREF
-            else None
-            for href in hrefs
-        ]
+        found: list[str | None] = []
+        for href in hrefs:
+            bare = href.partition("#")[0]
+            # Each is resolved against the shortest base that gives the same result, so that the cache serves it.
+            if not bare or len(bare) > _LONGEST_HREF:
+                found.append(None)
+            elif bare[0] == "/":
+                found.append(resolve(bare, root, encoding))
+            elif bare[0] == "?" or bare[0] <= " ":
+                found.append(resolve(bare, self.url, encoding))
+            else:
+                found.append(resolve(bare, folder, encoding))
+        return found
 
     def all(self, hrefs: Iterable[str]) -> list[str]:
         return distinct(self.each(hrefs))

@@ -7,7 +7,10 @@ from functools import lru_cache
 from sitechart.core.text import digest
 from sitechart.html.content import Content
 from sitechart.html.controls import kind_of_control
+from sitechart.html.document import Document
+from sitechart.html.selectors import Selection
 from sitechart.html.tree import Element, Tags, text_of
+from sitechart.settings.tables import Browser
 
 _SCRIPT_TYPES = re.compile(
     r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script|\w+-text/javascript", re.IGNORECASE
@@ -19,18 +22,38 @@ _VARYING = re.compile(r"""[0-9a-f]{8,}+|[0-9]++|"[^"]*+"|'[^']*+'|\s++""")
 _CONTAINERS = ("div", "ul", "ol", "tbody", "section")
 
 
-def would_run(script: Element) -> bool:
+class Scripts:
+    """What a document's scripts and controls are. Read before its menus are cut away."""
+
+    def __init__(self, document: Document, selection: Selection, settings: Browser) -> None:
+        tags, is_auto = document.tags, settings.mode == "auto"
+        self.would_run = any(map(_would_run, tags["script"]))
+        self._names = _names_of_scripts(tags) if is_auto and self.would_run else []
+        is_live = bool(self._names) or (is_auto and b"onclick" in document.lowered)
+        self._controls = _controls(document) if is_live else set()
+        self._buttons = _kinds(tags["button"]) if self._names else []
+        self.offer_more = "more" in self._controls or (is_live and selection.first_matching(settings.more_selectors))
+
+    def layout(self, main: Element) -> str:
+        """Equal for pages from one template: the same scripts, buttons, blocks, and empty elements to be filled."""
+        if not self._names:
+            return ""
+        parts = {*self._names, *self._buttons, *self._controls, *_kinds(_landmarks(main))}
+        return digest("\n".join(sorted(parts)).encode())[:12]
+
+
+def _would_run(script: Element) -> bool:
     return bool(_SCRIPT_TYPES.fullmatch(script.get("type", "").strip()))
 
 
-def scripts_of(tags: Tags) -> list[str]:
+def _names_of_scripts(tags: Tags) -> list[str]:
     """A name for each script that would run: its file, or how its code begins."""
     return [
         _outline(
             source.partition("?")[0].rpartition("/")[2] if (source := script.get("src")) else (script.text or "")[:80]
         )
         for script in tags["script"]
-        if would_run(script)
+        if _would_run(script)
     ]
 
 
@@ -39,9 +62,14 @@ def _outline(text: str) -> str:
     return _VARYING.sub("", text)[:30]
 
 
-def controls(root: Element, tags: Tags, inert_links: list[Element]) -> set[str]:
+def _controls(document: Document) -> set[str]:
     """The kinds of "view more" and "next" control on the page. A link that leads somewhere is none."""
-    candidates = [*inert_links, *tags["button"], *(each for each in tags["input"] if each.get("type") == "button")]
+    root, tags = document.root, document.tags
+    candidates = [
+        *document.inert_links(),
+        *tags["button"],
+        *(each for each in tags["input"] if each.get("type") == "button"),
+    ]
     candidates += [div for div in root.iter("div") if not len(div) and 0 < len((div.text or "").strip()) < 40]
     return {
         kind_of_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
@@ -50,7 +78,7 @@ def controls(root: Element, tags: Tags, inert_links: list[Element]) -> set[str]:
 
 
 def _names(element: Element) -> str:
-    return f"{element.get('id', '')} {element.get('class', '')}"
+    return f"{element.get('id', '')} {element.get('class', '')} rel={element.get('rel')}"
 
 
 def is_shell(content: Content, text_size: int) -> bool:
@@ -67,11 +95,6 @@ def is_shell(content: Content, text_size: int) -> bool:
     )
 
 
-def layout(main: Element, scripts_and_buttons: list[str]) -> str:
-    """Equal for pages from one template: the same scripts, buttons, blocks, and empty elements for scripts to fill."""
-    return digest("\n".join(sorted({*scripts_and_buttons, *kinds(_landmarks(main))})).encode())[:12]
-
-
 def _landmarks(main: Element) -> Iterator[Element]:
     body = main.find("body")
     yield from (main if body is None else body).iterchildren("div", "ul", "ol")
@@ -80,6 +103,6 @@ def _landmarks(main: Element) -> Iterator[Element]:
             yield element
 
 
-def kinds(elements: Iterable[Element]) -> list[str]:
+def _kinds(elements: Iterable[Element]) -> list[str]:
     named = ((each.tag, each.get("class", "").partition(" ")[0] or each.get("id", "")) for each in elements)
     return [f"{tag!s} {_outline(name)}" for tag, name in set(named)]

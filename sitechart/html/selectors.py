@@ -24,6 +24,7 @@ class Selection:
         self._markup = markup
         self._settings = settings
         self._soup: BeautifulSoup | None = None
+        self.ignored: dict[str, bool] = {}  # each of `ignore_selectors`, and whether it matched
 
     @property
     def soup(self) -> BeautifulSoup:
@@ -48,7 +49,9 @@ class Selection:
 
     def without_ignored(self) -> bytes | None:
         """The markup less `ignore_selectors`, or None if they match nothing. This alters the soup."""
-        ignored = [tag for selector in self._settings.crawl.ignore_selectors for tag in self.soup.select(selector)]
+        matches = {selector: self.soup.select(selector) for selector in self._settings.crawl.ignore_selectors}
+        self.ignored = {selector: bool(tags) for selector, tags in matches.items()}
+        ignored = [tag for tags in matches.values() for tag in tags]
         for tag in ignored:
             tag.extract()
         return self.soup.encode(errors="replace") if ignored else None

@@ -78,9 +78,13 @@ def valid_through(nodes: list[Node]) -> int:
 
 
 def steady_text(nodes: list[Node]) -> bytes:
-    """The data as it counts toward the fingerprint."""
+    """The data as it counts toward a change, with a value on each line."""
     try:
-        return json.dumps([_steady(node) for node in nodes], sort_keys=True).encode() if nodes else b""
+        return (
+            json.dumps([_steady(node) for node in nodes], sort_keys=True, separators=("\n", ": ")).encode()
+            if nodes
+            else b""
+        )
     except RecursionError:
         return b""
 

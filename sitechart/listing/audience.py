@@ -3,14 +3,14 @@
 from sitechart.core import urls
 from sitechart.net.robots import Rules, groups_in
 from sitechart.settings import Settings
-from sitechart.store.state import State
+from sitechart.store.lifecycle import Store
 
 
 class Audience:
     """Knows the robots.txt files that the crawl has read. Any other host allows everything."""
 
-    def __init__(self, settings: Settings, state: State) -> None:
-        self._texts: dict[str, str] = state.get("robots", {}) if settings.fetch.obey_robots else {}
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._texts: dict[str, str] = store.get("robots", {}) if settings.fetch.obey_robots else {}
         self.us, self.reader = settings.robots
         self._rules: dict[tuple[str, str], Rules] = {}
         self._with_own_rules = {

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from os.path import commonprefix
 
 from sitechart.core import urls
-from sitechart.core.reasons import Reason
 from sitechart.core.records import FoundBy, Novelty
 from sitechart.crawl.traps import family
-from sitechart.store.state import Stage, State
+from sitechart.store.judging import Row
+from sitechart.store.lifecycle import Store
 
 _COMMON_SHARE = 0.1  # a line on this share of a trap's pages is the trap's own
 
@@ -34,16 +34,14 @@ class Trap:
 
 
 class CutTraps:
-    def __init__(self, state: State) -> None:
-        self._state = state
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self.by_family: dict[str, Trap] = {}
-        cut = "SELECT url, found_on FROM urls WHERE stage = ? AND note = ?"
-        for url, found_on in state.db.execute(cut, (Stage.REFUSED, Reason.TRAP)):
+        for url, found_on in store.judging.cut_as_traps():
             self.add(family(found_on), url)
         self._stale_pages: Counter[str] = Counter()
         self._stale_lines: dict[str, Counter[int]] = defaultdict(Counter)
-        stale = "SELECT url, lines FROM visits WHERE novelty = ? AND lines != ''"
-        for url, lines in state.db.execute(stale, (Novelty.STALE,)) if self.by_family else ():
+        for url, lines in store.judging.lines_with(Novelty.STALE) if self.by_family else ():
             if (name := family(url)) in self.by_family:
                 self._stale_pages[name] += 1
                 self._stale_lines[name].update(json.loads(lines))
@@ -52,12 +50,13 @@ class CutTraps:
         trap = self.by_family.setdefault(name, Trap(url, url))
         trap.first, trap.last, trap.urls = min(trap.first, url), max(trap.last, url), trap.urls + 1
 
-    def holding(self, url: str, doubts: int, found_on: str, novelty: int) -> str:
+    def holding(self, row: Row) -> str:
         """The family of the trap that a visited page is part of, if any. An entry page is part of none."""
-        if not self.by_family or not doubts & FoundBy.INSIDE or novelty == Novelty.LINKS:
+        url, found_by, found_on, novelty = row.url, row.found_by, row.found_on, row.novelty
+        if not self.by_family or not found_by & FoundBy.INSIDE or novelty == Novelty.LINKS:
             return ""
         name = family(url)
-        if name not in self.by_family and doubts & FoundBy.SUSPECT:
+        if name not in self.by_family and found_by & FoundBy.SUSPECT:
             name = family(found_on)
         if name not in self.by_family or (novelty == Novelty.TEXT and self._has_text_of_its_own(url, name)):
             return ""
@@ -65,5 +64,5 @@ class CutTraps:
 
     def _has_text_of_its_own(self, url: str, name: str) -> bool:
         """The first of the empty pages had new text only because it was the first."""
-        lines = json.loads(self._state.value("SELECT lines FROM visits WHERE url = ?", url) or "[]")
+        lines = visit.page.lines if (visit := self._store.stage.visit(url)) and visit.page else ()
         return any(self._stale_lines[name][line] <= _COMMON_SHARE * self._stale_pages[name] for line in lines)

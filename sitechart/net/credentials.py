@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from sitechart.core import urls
 from sitechart.core.records import Reply, Request
 from sitechart.core.text import REDACTED
-from sitechart.settings.tables import Secrets
+from sitechart.settings.secrets import Secrets
 
 _SHORTEST_SECRET = 8  # a shorter one is found in any text
 _SECRET_NAME = re.compile(r"sess|auth(?!or)|token|key|sid$|jwt|log(?:ged_)?in|pass|secret|srf|remember", re.IGNORECASE)

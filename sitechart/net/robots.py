@@ -4,13 +4,14 @@ import re
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 
 from protego import Protego
 
 from sitechart.core import urls
 from sitechart.core.decoding import decode
 from sitechart.core.reasons import Reason, describe
-from sitechart.core.records import Fetch, Reply, Request
+from sitechart.core.records import Reply, Request
 
 MAX_BYTES = 1_000_000
 MAX_CRAWL_DELAY = 600
@@ -21,6 +22,10 @@ _AGENT_LINE = re.compile(r"^([ \t]*+user-agent[ \t]*+:[ \t]*+)([\w-]++).*+", re.
 def groups_in(text: str) -> set[str]:
     """The robots that have rules of their own."""
     return {name.lower() for _, name in _AGENT_LINE.findall("\n".join(text.splitlines()))}
+
+
+def sitemaps_in(text: str) -> list[str]:
+    return list(Protego.parse(text).sitemaps) if "sitemap" in text.lower() else []
 
 
 class Rules:
@@ -74,7 +79,7 @@ def read_rules(body: bytes, agent: str) -> Rules:
 class Robots:
     """Each origin's rules, fetched by the first worker that needs them."""
 
-    def __init__(self, fetch_following: Fetch, agent: str) -> None:
+    def __init__(self, fetch_following: Callable[[Request], Reply], agent: str) -> None:
         self._fetch = fetch_following
         self._agent = agent
         self._known: dict[str, tuple[float, Rules | Reply]] = {}

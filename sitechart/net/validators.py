@@ -2,7 +2,7 @@
 
 import re
 
-from sitechart.core.dates import read_date
+from sitechart.core.dates import EARLIEST, read_date
 from sitechart.core.records import Reply
 from sitechart.core.text import printable
 
@@ -13,6 +13,8 @@ def validators(reply: Reply) -> tuple[str, str]:
     """The ETag and Last-Modified, verbatim. A date that merely echoes the server's clock proves nothing."""
     etag, modified, now = (reply.headers.get(name, "").partition("\n")[0] for name in ("etag", "last-modified", "date"))
     is_echo = modified and now and read_date(modified) >= read_date(now) - CLOCK_ECHO
+    if 0 < read_date(modified) < EARLIEST:  # frozen by a reproducible build, and so is an ETag made from it
+        return "", ""
     return printable(etag), "" if is_echo else printable(modified)
 
 

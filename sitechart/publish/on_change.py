@@ -4,7 +4,8 @@ import subprocess
 
 from sitechart.core.errors import SitechartError
 from sitechart.core.text import one_line
-from sitechart.settings.tables import Settings, environment_without_secrets
+from sitechart.settings import Settings
+from sitechart.settings.secrets import environment_without_secrets
 
 TIMEOUT = 1800
 

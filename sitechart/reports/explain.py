@@ -1,4 +1,4 @@
-"""`--explain URL`: what became of a URL in the stored crawl. No request is made."""
+"""`--explain URL`: what became of a URL, by the last run or else by the ledger. No request is made."""
 
 from collections.abc import Iterator
 
@@ -12,9 +12,11 @@ from sitechart.core.tokens import without_tokens
 from sitechart.crawl.rewriting import Cleaner
 from sitechart.crawl.scope import Scope
 from sitechart.listing.audience import Audience
-from sitechart.reports.warnings import fate
+from sitechart.reports.warnings import with_rule
 from sitechart.settings import Settings
-from sitechart.store.state import Phase, State, open_state, state_path
+from sitechart.store.ledger import Standing
+from sitechart.store.lifecycle import Phase, Store, open_store
+from sitechart.store.location import Location
 
 _LONGEST_PATH = 1000
 
@@ -24,35 +26,85 @@ def explain(settings: Settings, written: str) -> list[str]:
     starts = [clean(url) for url in settings.crawl.start_urls]
     if not (url := urls.resolve(written, starts[0]) if written.startswith("/") else urls.typed(written)):
         raise SettingsError("--explain takes an http(s) URL, or a path such as /about")
-    path = state_path(settings.data.dir, starts[0])
-    if not path.is_file():
+    if not (path := Location(settings, starts[0]).nearest()):
         raise SitechartError(f"there is no stored crawl of {starts[0]} in {settings.data.dir}; run a crawl first")
-    with open_state(path, read_only=True) as state:
+    with open_store(path, read_only=True) as store:
         if written.startswith("/"):
-            url = urls.origin(state.landing(starts[0])) + url[len(urls.origin(url)) :]
-        url = clean(url) or url
-        twin = state.value("SELECT url FROM urls WHERE url = ?1 OR key = ?1 ORDER BY stage", urls.key(url))
-        lead = state.lead(url) or state.lead(twin) or state.lead(without_tokens(url))
-        url = lead.url if lead else url
-        lines = _seen(settings, state, lead) if lead else _never_seen(settings, state, Scope(settings, starts), url)
-        return [url, *(f"  {line}" for line in lines)]
+            url = urls.origin(store.stage.landing(starts[0])) + url[len(urls.origin(url)) :]
+        return _Explanation(store, Scope(settings, starts), Audience(settings, store)).of(clean(url) or url)
 
 
-def _seen(settings: Settings, state: State, lead: Discovery) -> Iterator[str]:
-    visit, verdict = state.visit(lead.url), fate(state, lead.url, Audience(settings, state))
-    if not state.get("judged"):
-        yield "Undecided: the last crawl has not finished; run it again"
-    elif verdict:
-        yield f"Not listed ({verdict[0]}): {describe(*verdict)}"
-    elif not visit:
-        yield "Not listed: the crawl reached a limit before it got there"
-    elif state.get("phase") == Phase.WITHHELD:
-        yield "It belongs in the sitemap, but the last run's sitemap was withheld; see report.html"
-    else:
-        yield "Listed"
-    if visit:
-        yield from _visited(visit, is_listed=not verdict)
-    yield from _way_there(state, lead)
+class _Explanation:
+    def __init__(self, store: Store, scope: Scope, audience: Audience) -> None:
+        self._store, self._scope, self._audience = store, scope, audience
+
+    def of(self, url: str) -> list[str]:
+        found = self._way_to(url) or self._way_to(self._store.queue.spelt_as(url)) or self._way_to(without_tokens(url))
+        lines = self._seen(found) if found else self._never_seen(url)
+        return [found.url if found else url, *(f"  {line}" for line in lines)]
+
+    def _way_to(self, url: str) -> Discovery | None:
+        return self._store.queue.discovery(url) or self._store.ledger.discovery(url)
+
+    def _visit(self, url: str) -> Visit | None:
+        return self._store.stage.visit(url) or self._store.ledger.visit(url)
+
+    def _seen(self, found: Discovery) -> Iterator[str]:
+        standing, visit = self._store.ledger.standing(found.url), self._visit(found.url)
+        yield (verdict := self._verdict(found.url, standing))
+        if visit:
+            yield from _visited(visit, is_listed=verdict == "Listed")
+        if standing and standing.unlinked_since:
+            yield f"An orphan: nothing has linked to it since {write_date(standing.unlinked_since)}"
+        if standing and standing.lastmod:
+            yield f"lastmod: {write_date(standing.lastmod)}, from {standing.lastmod_source}"
+        elif standing and standing.listed:
+            yield "lastmod: none, since nothing tells when it last changed"
+        if standing and standing.new_text:
+            yield f'New at its last change: "{standing.new_text}"'
+        yield from self._path(found)
+
+    def _verdict(self, url: str, standing: Standing | None) -> str:
+        store = self._store
+        is_staged = store.stage.visit(url) is not None
+        if store.phase in (Phase.CRAWLING, Phase.STOPPED) and not standing:
+            return "Undecided: the last crawl has not finished; run it again"
+        verdict = store.findings.verdict(url)
+        if not verdict and standing and standing.verdict and (not is_staged or store.phase != Phase.WITHHELD):
+            verdict = standing.verdict, standing.verdict_detail
+        if verdict:
+            return f"Not listed ({verdict[0]}): {describe(*with_rule(url, verdict, self._audience))}"
+        if is_staged and store.phase == Phase.WITHHELD:
+            return "It belongs in the sitemap, but the last run's sitemap was withheld; see report.html"
+        if standing and standing.listed is None:
+            return "Undecided: the last crawl was an earlier release's; run it again"
+        return "Listed" if standing and standing.listed else "Not listed: the crawl reached a limit before it got there"
+
+    def _path(self, found: Discovery) -> Iterator[str]:
+        if found.found_by & FoundBy.LEDGER:
+            return
+        steps = [found]
+        while (earlier := self._way_to(steps[-1].found_on)) and earlier not in steps and len(steps) < _LONGEST_PATH:
+            steps.append(earlier)
+        if found.found_by & FoundBy.SEED:
+            yield "Path from a seed sitemap:"
+        else:
+            yield f"Path, {counted(found.depth, 'click')} from the start:"
+        for step in reversed(steps):
+            yield f"  {step.url}{_how(self._visit(step.found_on), step.url)}"
+
+    def _never_seen(self, url: str) -> Iterator[str]:
+        if refusal := self._scope.refusal(Discovery(url, depth=1)):
+            yield f"Not listed, and never seen. It would be refused ({refusal[0]}): {describe(*refusal)}"
+        elif rule := self._audience.rule_against(url, self._audience.us):
+            yield f"Not listed, and never seen. It would be refused (robots): {describe(Reason.ROBOTS, rule)}"
+        else:
+            yield "Not listed: nothing links to it from the pages that were crawled, unless with nofollow"
+        rest = url[len(urls.origin(url)) :]
+        endings = {rest, rest + "/", rest.rstrip("/") or "/"}
+        for similar in (twin + ending for twin in urls.origin_twins(url) for ending in endings):
+            if self._way_to(similar):
+                yield f"Did you mean {similar}?"
 
 
 def _visited(visit: Visit, is_listed: bool) -> Iterator[str]:
@@ -67,54 +119,20 @@ def _visited(visit: Visit, is_listed: bool) -> Iterator[str]:
         yield f"Canonical: {page.bad_canonical or page.canonical}, which was ignored"
     if rendering := visit.rendering:
         gains = counted(len(rendering.gained_links), "link") + (" and its content" if rendering.gained_content else "")
-        yield f"Rendered: yes ({rendering.why}); it gained {gains}" + (
-            f"; {rendering.trouble}" if rendering.trouble else ""
-        )
+        trouble = f"; {rendering.trouble}" if rendering.trouble else ""
+        yield f"Rendered: yes ({rendering.why}); it gained {gains}{trouble}"
         yield from (f"robots.txt kept it from loading {url}" for url in rendering.blocked)
     else:
         yield f"Rendered: no ({page.need or 'it showed no need'})"
-    yield f"lastmod: {write_date(visit.lastmod)}, from {visit.lastmod_source}"
 
 
-def _way_there(state: State, lead: Discovery) -> Iterator[str]:
-    if lead.depth is None:
-        yield "Kept from an earlier crawl, because the last one was cut short"
-        return
-    steps = [lead]
-    while (earlier := state.lead(steps[-1].found_on)) and earlier not in steps and len(steps) < _LONGEST_PATH:
-        steps.append(earlier)
-    yield (
-        "Path from a seed sitemap:"
-        if lead.doubts & FoundBy.SEEDED
-        else f"Path, {counted(lead.depth, 'click')} from the start:"
-    )
-    for step in reversed(steps):
-        yield f"  {step.url}{_how(state, step)}"
-
-
-def _how(state: State, lead: Discovery) -> str:
-    parent = state.visit(lead.found_on)
+def _how(parent: Visit | None, url: str) -> str:
     if not parent or not parent.page:
         return " (by a redirect)" if parent else ""
-    if parent.rendering and lead.url in parent.rendering.gained_links:
+    if parent.rendering and url in parent.rendering.gained_links:
         return " (seen only after rendering)"
-    if lead.url in (parent.page.refresh, parent.page.canonical):
-        return " (by a redirect)" if lead.url == parent.page.refresh else " (as its canonical)"
-    if lead.url in parent.page.links:
+    if url in (parent.page.refresh, parent.page.canonical):
+        return " (by a redirect)" if url == parent.page.refresh else " (as its canonical)"
+    if url in parent.page.links:
         return ""
-    return " (guessed from its markup)" if lead.url in parent.page.guesses else " (the next page number)"
-
-
-def _never_seen(settings: Settings, state: State, scope: Scope, url: str) -> Iterator[str]:
-    if refusal := scope.refusal(Discovery(url, depth=1)):
-        yield f"Not listed, and never seen. It would be refused ({refusal[0]}): {describe(*refusal)}"
-    elif line := Audience(settings, state).rule_against(url, settings.robots[0]):
-        yield f"Not listed, and never seen. It would be refused (robots): {describe(Reason.ROBOTS, line)}"
-    else:
-        yield "Not listed: nothing links to it from the pages that were crawled, unless with nofollow"
-    rest = url[len(urls.origin(url)) :]
-    for similar in (
-        twin + ending for twin in urls.origin_twins(url) for ending in {rest, rest + "/", rest.rstrip("/") or "/"}
-    ):
-        if state.lead(similar):
-            yield f"Did you mean {similar}?"
+    return " (guessed from its markup)" if url in parent.page.guesses else " (the next page number)"

@@ -8,13 +8,11 @@ from html import escape
 from pathlib import Path
 
 from sitechart.core import urls
-from sitechart.core.reasons import Reason
 from sitechart.core.text import counted
-from sitechart.listing.verdicts import LISTED
 from sitechart.reports import issues
 from sitechart.reports.issues import Issue
 from sitechart.reports.stats import Stats
-from sitechart.store.state import State
+from sitechart.store.lifecycle import Store
 
 ROWS_SHOWN = 500  # of each table, so that the file opens at once for any site
 _BARS = 10
@@ -31,7 +29,7 @@ _TABLES = {
 }
 
 
-def render_report(state: State, stats: Stats, shown: Mapping[str, list[Issue]], totals: Mapping[str, int]) -> str:
+def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], totals: Mapping[str, int]) -> str:
     site = urls.origin(stats.start_urls[0])
     style, script = (Path(__file__).with_name(f"report.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
     script_hash = b64encode(sha256(script.encode()).digest()).decode()
@@ -48,6 +46,7 @@ def render_report(state: State, stats: Stats, shown: Mapping[str, list[Issue]], 
     tables += [
         _table(heads, [issue[1 : len(heads)] for issue in shown.get(kind, ())], totals.get(kind, 0), site)
         for kind, heads in _TABLES.items()
+        if kind != issues.ORPHAN or kind in totals or stats.checked_for_orphans
     ]
     return f"""<!doctype html>
 <html lang="en">
@@ -60,7 +59,7 @@ def render_report(state: State, stats: Stats, shown: Mapping[str, list[Issue]], 
 <style>{style}</style>
 {_verdict(stats, site)}
 <div class="figures">{_figures(stats, totals)}</div>
-<div class="charts">{_charts(state, stats, site)}</div>
+<div class="charts">{_charts(store, stats, site)}</div>
 <input type="search" id="search" placeholder="Search the tables" aria-label="Search the tables">
 {"".join(tables)}
 <script>{script}</script>
@@ -87,21 +86,12 @@ def _figures(stats: Stats, totals: Mapping[str, int]) -> str:
     return "".join(f"<div><b>{count:,}</b>{name}</div>" for name, count in figures.items())
 
 
-def _charts(state: State, stats: Stats, site: str) -> str:
-    db = state.db
-    statuses = db.execute(
-        "SELECT iif(status, status, 'no answer'), count(*) FROM visits WHERE NOT carried AND reason != ?"
-        " AND id NOT IN (SELECT id FROM left_out WHERE reason = ?) GROUP BY status",
-        (Reason.ROBOTS, Reason.WRONG_GUESS),
-    )
-    depths = db.execute(
-        f"SELECT iif(depth < {_BARS - 1}, depth, '{_BARS - 1}+') AS clicks, count(*) FROM urls"
-        " WHERE stage = 1 AND id NOT IN (SELECT id FROM left_out) GROUP BY clicks"
-    )
-    sections = Counter(urls.section(url) for (url,) in db.execute(f"SELECT url FROM {LISTED}"))
+def _charts(store: Store, stats: Stats, site: str) -> str:
+    statuses, depths = store.findings.statuses(), store.findings.depths(_BARS - 1)
+    sections = Counter(map(urls.section, store.findings.listed()))
     return "".join(
         [
-            _history(state.get("runs", [])),
+            _history(store.get("runs", [])),
             _bars("Responses by status", statuses),
             _bars("Listed pages by clicks from the start", depths),
             _bars("Sections", [(name.removeprefix(site), count) for name, count in sections.most_common(_BARS)]),

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stats:
     """`to_dict()` is what summary.json holds."""
 
@@ -16,6 +16,7 @@ class Stats:
     error: str = ""  # why it was withheld
     complete: bool = True  # false if a limit cut it short
     resumed: bool = False
+    checked_for_orphans: bool = False  # a seed or the ledger named pages, and all links were followed
     listed: int = 0
     requested: int = 0
     rendered: int = 0
@@ -60,6 +61,15 @@ class PageRecord:
     detail: str | None
     lastmod: str | None
     fields: dict[str, Any]
+
+    def __str__(self) -> str:
+        remarks = [
+            self.reason,
+            self.detail,
+            self.redirects_to,
+            self.render_reason and f"rendered: {self.render_reason}",
+        ]
+        return f"{self.status or '---'} {self.url} {'; '.join(filter(None, remarks))}".rstrip()
 
 
 @dataclass(frozen=True)

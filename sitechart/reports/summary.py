@@ -10,28 +10,28 @@ from sitechart.reports.html import ROWS_SHOWN, render_report
 from sitechart.reports.issues import Issue, issues
 from sitechart.reports.jsonl import write_jsonl
 from sitechart.reports.stats import Stats
-from sitechart.store.state import State
+from sitechart.store.lifecycle import Store
 
 _RUNS_REMEMBERED = 30
 
 
-def write_reports(state: State, stats: Stats, folder: Path) -> None:
-    state.set("runs", [*state.get("runs", []), [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
+def write_reports(store: Store, stats: Stats, folder: Path) -> None:
+    store.set("runs", [*store.get("runs", []), [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
     with replacing(folder / "summary.json") as stream:
         stream.write(json.dumps(stats.to_dict(), indent=2) + "\n")
-    write_jsonl(state, folder / "pages.jsonl")
+    write_jsonl(store, folder / "pages.jsonl")
     shown: dict[str, list[Issue]] = defaultdict(list)
     totals: Counter[str] = Counter()
     with replacing(folder / "issues.csv", "utf-8-sig") as stream:  # without the BOM, Excel misreads accents
         writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
         writer.writerow(Issue._fields)
-        for issue in issues(state, stats):
+        for issue in issues(store, stats):
             writer.writerow(issue._replace(url=_as_text(issue.url), detail=_as_text(issue.detail)))
             totals[issue.kind] += 1
             if totals[issue.kind] <= ROWS_SHOWN:
                 shown[issue.kind].append(issue)
     with replacing(folder / "report.html") as stream:
-        stream.write(render_report(state, stats, shown, totals))
+        stream.write(render_report(store, stats, shown, totals))
 
 
 def _as_text(cell: str) -> str:

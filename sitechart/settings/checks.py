@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sitechart.core import urls
+from sitechart.core.addresses import may_be_allowed
 
 Check = Callable[[Any], Any]
 
@@ -155,8 +156,6 @@ def command(value: object) -> tuple[str, ...]:
 
 
 def private_range(value: object) -> IPv4Network | IPv6Network:
-    from sitechart.core.addresses import may_be_allowed
-
     try:
         network = ip_network(text(value).strip(), strict=False)
     except ValueError:

@@ -15,6 +15,9 @@ from sitechart.core.text import digest
 from sitechart.core.version import __version__
 from sitechart.settings.checks import flag, many, one_of, whole
 from sitechart.settings.loading import Tables, build, build_table, overlay, read_toml, setting
+from sitechart.settings.secrets import Secrets
+
+MAX_PAGES = 2_000_000
 
 Patterns = tuple[re.Pattern[str], ...]
 
@@ -35,13 +38,13 @@ class Crawl:
     )
     follow_nofollow: bool = setting(False, flag, "Follow links that are marked `nofollow`.")
     seed_sitemaps: tuple[str | Path, ...] = setting(
-        [], many(checks.url_or_path), "URLs or files of sitemaps and feeds whose pages are crawled too."
+        [], many(checks.url_or_path), "Sitemaps and feeds to crawl too, besides those that robots.txt names."
     )
     ignore_selectors: tuple[str, ...] = setting(
         [], many(checks.selector), 'Parts of a page that are no change, such as "posted 3 days ago".'
     )
     workers: int = setting(8, whole(1, 256), "Requests at a time.")
-    max_pages: int = setting(2_000_000, whole(1), "Stop after requesting this many URLs.")
+    max_pages: int = setting(MAX_PAGES, whole(1), "Stop after requesting this many URLs.")
     max_depth: int | None = setting(None, whole(0), "Go no more clicks than this from a start URL.")
     max_queue: int | None = setting(None, whole(1), "Pass over new URLs while this many are waiting.")
     max_time: float | None = setting(None, checks.some_time, "Stop after this long; the next run goes on from there.")
@@ -117,9 +120,13 @@ class Sitemap:
     path: Path = setting("output_sitemaps/sitemap.xml", _sitemap_path, "The file to write. `.xml.gz` compresses it.")
     base_url: str | None = setting(None, checks.url, "Where its folder is served, if not at the site's root.")
     max_shrink: float = setting(0.3, checks.share, "Withhold a sitemap that would lose more than this share of URLs.")
-    keep_failing: float = setting("7d", checks.duration, "How long a failing page keeps its entry and its links.")
+    keep_failing: float = setting(
+        "7d", checks.duration, "How long a page that is failing, or that nothing links to, stays listed."
+    )
     lastmod: str = setting(
-        "auto", one_of("auto", "known", "off"), "`known` omits dates that are only a first sighting; `off` omits all."
+        "auto",
+        one_of("auto", "known", "off"),
+        "`known` omits dates that are only when a page appeared; `off` omits all.",
     )
     read_by: str = setting(
         "googlebot", checks.robot, "The robot whose `noindex` and robots.txt rules also decide what is listed."
@@ -143,43 +150,6 @@ class Sitemap:
 @dataclass(frozen=True, kw_only=True)
 class Data:
     dir: Path = setting("crawl_data", checks.path, "For the database, the reports and the previous sitemap. Private.")
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Secrets:
-    """Read from SITECHART_ and the name in capitals, and from nowhere else."""
-
-    auth_token: str = ""
-    basic_auth: str = ""
-    cookie: str = ""
-    indexnow_key: str = ""
-
-    @classmethod
-    def from_env(cls) -> Self:
-        found = {each.name: os.environ.get(f"SITECHART_{each.name.upper()}", "").strip() for each in fields(cls)}
-        for name, value in found.items():
-            if not value.isprintable() or not (value.isascii() or name == "basic_auth"):
-                raise SettingsError(f"SITECHART_{name.upper()} holds a character that an HTTP header cannot")
-        secrets = cls(**found)
-        if secrets.basic_auth and ":" not in secrets.basic_auth:
-            raise SettingsError("SITECHART_BASIC_AUTH: expected user:password")
-        if secrets.basic_auth and secrets.auth_token:
-            raise SettingsError("SITECHART_BASIC_AUTH and SITECHART_AUTH_TOKEN fill the same header; set only one")
-        if secrets.cookie and "=" not in secrets.cookie:
-            raise SettingsError("SITECHART_COOKIE: expected name=value, or several joined by ;")
-        if secrets.indexnow_key and not re.fullmatch(r"[A-Za-z0-9-]{8,128}", secrets.indexnow_key):
-            raise SettingsError("SITECHART_INDEXNOW_KEY: expected 8 to 128 letters, digits and dashes")
-        return secrets
-
-    @property
-    def has_credentials(self) -> bool:
-        return bool(self.auth_token or self.basic_auth or self.cookie)
-
-
-def environment_without_secrets() -> dict[str, str]:
-    """For the programs that we start."""
-    hidden = {f"SITECHART_{each.name.upper()}" for each in fields(Secrets)}
-    return {name: value for name, value in os.environ.items() if name not in hidden}
 
 
 def _origin_source(value: object) -> str | Path:
@@ -245,25 +215,24 @@ class Settings:
             raise SettingsError("no start URL; pass one, or set crawl.start_urls")
         return starts
 
-    def signature(self, start_urls: Sequence[str]) -> str:
-        """Stands for all that decides which URLs a crawl visits. It is resumed only under the same one."""
+    def reach_key(self, start_urls: Sequence[str]) -> str:
+        """Stands for all that decides which pages a crawl finds. Only under the same one is a page known to be new."""
         crawl = replace(self.crawl, start_urls=tuple(start_urls), workers=1, max_pages=1, max_time=None)
         patterns = [[each.pattern for each in group] for group in (crawl.include, crawl.exclude)]  # repr cuts long ones
-        return digest(
-            repr((crawl, patterns, self.fetch.obey_robots, self.sitemap.list_private, self.recipe())).encode()
-        )
+        reading = self.browser.mode, self.browser.more_selectors, self.secrets.has_credentials
+        return digest(repr((crawl, patterns, self.fetch.obey_robots, reading)).encode())
 
-    def recipe(self) -> str:
+    @cached_property
+    def parse_key(self) -> str:
         """Stands for all that decides what is read from a page. A stored page is reused only under the same one."""
         crawl, sitemap, browser = self.crawl, self.sitemap, self.browser
-        fingerprinting = crawl.ignore_selectors, crawl.drop_params, __version__
         reading = (
-            (crawl.follow_nofollow, self.fetch.user_agent, self.origins, self.extract, self.secrets.has_credentials),
-            (sitemap.read_by, sitemap.list_private),
+            (__version__, self.fetch.user_agent, self.origins, self.extract, self.secrets.has_credentials),
+            (crawl.ignore_selectors, crawl.drop_params, crawl.follow_nofollow, sitemap.read_by, sitemap.list_private),
             (sitemap.skip_selectors, sitemap.images, sitemap.videos, sitemap.news, sitemap.documents),
             (browser.mode, browser.more_selectors, browser.render_urls, browser.max_expansions, browser.settle),
         )
-        return f"{digest(repr(fingerprinting).encode())[:8]}/{digest(repr(reading).encode())[:8]}"
+        return digest(repr(reading).encode())[:8]
 
     def __post_init__(self) -> None:
         public = self.sitemap.path.parent.resolve()

@@ -1,4 +1,4 @@
-"""A `Visit` as a database row, and back."""
+"""A `Visit` and its `Page` as database rows, and back."""
 
 import json
 import zlib
@@ -6,44 +6,51 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from sitechart.core.records import Page, Rendering, Visit
+from sitechart.core.records import Discovery, Page, Rendering, Visit
 
-_VISIT = [name for name in Visit._fields if name not in ("page", "rendering")]
-_AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "lines", "guesses", "malformed"]
+ANSWER = [name for name in Visit._fields if name not in ("url", "page", "rendering")]
+_AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "lines", "guesses", "malformed", "ignored"]
 _PLAIN = [name for name in Page._fields if name not in (*_AS_JSON, "links", "blocks")]
-COLUMNS = [*_VISIT, *_PLAIN, *_AS_JSON, "rendering", "link_count", "links"]
+PAGE = [*_PLAIN, *_AS_JSON, "rendering", "link_count", "links"]
 
-_visit_values, _plain_values, _json_values = attrgetter(*_VISIT), attrgetter(*_PLAIN), attrgetter(*_AS_JSON)
+# For queries in which `u` has the way to a URL, `v` its answer and `p` its page.
+DISCOVERY_COLUMNS = ", ".join(f"u.{name}" for name in Discovery._fields)
+PAGE_COLUMNS = ", ".join(f"p.{name}" for name in PAGE)
+VISIT_COLUMNS = ", ".join(f"v.{name}" for name in ANSWER) + ", " + PAGE_COLUMNS
+WITH_PAGE = "LEFT JOIN pages p ON p.id = v.page_id"
+STAGED = f"urls u JOIN visits v USING (id) {WITH_PAGE}"
+LISTED = f"{STAGED} WHERE u.id NOT IN (SELECT id FROM left_out)"
+
+pack_answer = attrgetter(*ANSWER)
+_plain_values, _json_values = attrgetter(*_PLAIN), attrgetter(*_AS_JSON)
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_NO_PAGE = (None,) * (len(COLUMNS) - len(_VISIT))
 _WINDOW_BITS = -12  # a small window is quick to set up, and a link resembles those just before it
 
 
-def pack(visit: Visit) -> tuple[object, ...]:
-    if not (page := visit.page):
-        return (*_visit_values(visit), *_NO_PAGE)
+def pack_page(page: Page, rendering: Rendering | None) -> tuple[object, ...]:
     return (
-        *_visit_values(visit),
         *_plain_values(page),
         *[_encode(value) if value else "" for value in _json_values(page)],
-        _encode(visit.rendering._asdict()) if visit.rendering else "",
+        _encode(rendering._asdict()) if rendering else "",
         len(page.links),
         zlib.compress("\n".join(page.links).encode(), 1, _WINDOW_BITS),
     )
 
 
-def unpack(row: Sequence[Any]) -> Visit:
+def unpack_page(row: Sequence[Any]) -> tuple[Page | None, Rendering | None]:
     *values, rendering, _, links = row
-    visit = dict(zip(_VISIT, values, strict=False))
     if links is None:
-        return Visit(**visit)
-    page = dict(zip(_PLAIN, values[len(_VISIT) :], strict=False))
-    page |= {name: json.loads(value) for name, value in zip(_AS_JSON, values[-len(_AS_JSON) :], strict=True) if value}
-    return Visit(
-        **visit,
-        page=Page(**page, links=unpack_links(links)),
-        rendering=Rendering(**json.loads(rendering)) if rendering else None,
-    )
+        return None, None
+    page = dict(zip(_PLAIN, values, strict=False))
+    page |= {name: json.loads(value) for name, value in zip(_AS_JSON, values[len(_PLAIN) :], strict=True) if value}
+    return Page(**page, links=unpack_links(links)), Rendering(**json.loads(rendering)) if rendering else None
+
+
+def unpack_visit(url: str, row: Sequence[Any]) -> Visit | None:
+    """From `VISIT_COLUMNS`, which an outer join may have left empty."""
+    if row[0] is None:
+        return None
+    return Visit._make([url, *row[: len(ANSWER)], *unpack_page(row[len(ANSWER) :])])
 
 
 def unpack_links(packed: bytes) -> list[str]:

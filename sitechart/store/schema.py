@@ -5,6 +5,13 @@ from pathlib import Path
 
 from sitechart.core.errors import SitechartError
 
+_ANSWER_2 = """
+    status INT DEFAULT 0, fetched_at INT DEFAULT 0, seconds REAL DEFAULT 0, size INT DEFAULT 0, reason TEXT DEFAULT '',
+    detail TEXT DEFAULT '', redirect TEXT DEFAULT '', failing_since INT DEFAULT 0, private INT DEFAULT 0,
+    public_hash TEXT DEFAULT '', members_hash TEXT DEFAULT '', etag TEXT DEFAULT '', last_modified TEXT DEFAULT '',
+    directives TEXT DEFAULT '', parse_key TEXT DEFAULT '', body_hash TEXT DEFAULT '', read_at INT DEFAULT 0,
+    novelty INT DEFAULT 0, page_id INT
+"""
 # Script N takes a file from version N to N + 1. Add to the end; never edit one that was released.
 MIGRATIONS = [
     """
@@ -35,20 +42,79 @@ MIGRATIONS = [
     CREATE TABLE samples (url TEXT PRIMARY KEY, layout TEXT);
     CREATE TABLE outbox (url TEXT PRIMARY KEY, since INT);
     """,
-    """
-    ALTER TABLE urls ADD key TEXT;  -- if it differs from the URL
-    CREATE INDEX twins ON urls (key) WHERE key NOT NULL;
+    f"""
+    -- What was read from a page. It never changes, so the stage and the ledger can share it.
+    CREATE TABLE pages (
+        id INTEGER PRIMARY KEY,
+        title TEXT, description TEXT, canonical TEXT, bad_canonical TEXT, refresh TEXT, noindex TEXT, skipped_by TEXT,
+        expires INT, modified INT, change_hash TEXT, duplicate_hash TEXT, not_found_hash TEXT, says_missing INT,
+        text_size INT, layout TEXT, need TEXT, hash_routes INT, closed INT,
+        has_scripts INT DEFAULT 0, wall TEXT DEFAULT '', malformed TEXT DEFAULT '', ignored TEXT DEFAULT '',
+        alternates TEXT, news TEXT, videos TEXT, images TEXT, fields TEXT, headings TEXT, lines TEXT, guesses TEXT,
+        rendering TEXT, link_count INT, links BLOB, outline BLOB DEFAULT x''
+    );
+
+    -- One lasting row for each URL: its last answer, the way to it, its verdict and its date.
+    CREATE TABLE ledger (
+        url TEXT PRIMARY KEY, {_ANSWER_2},
+        depth INT DEFAULT 1, found_by INT DEFAULT 0, found_on TEXT DEFAULT '', unlinked_since INT DEFAULT 0,
+        listed INT, published INT DEFAULT 0, verdict TEXT DEFAULT '', verdict_detail TEXT DEFAULT '',
+        left_at INT DEFAULT 0, copy_hash TEXT DEFAULT '',
+        dated_page INT, lastmod INT DEFAULT 0, lastmod_source TEXT DEFAULT '', new_text TEXT DEFAULT '',
+        past_hashes TEXT DEFAULT ''
+    ) WITHOUT ROWID;
+
+    -- Version 1 kept the published crawl in `visits`, in `memory`, or in both if it was published in part.
     CREATE TABLE IF NOT EXISTS memory AS SELECT * FROM visits WHERE 0;
-    """
-    + "".join(
-        f"ALTER TABLE {table} ADD {column} TEXT DEFAULT '';"
-        for table in ("visits", "memory")
-        for column in ("public_hash", "members_hash", "wall", "malformed")
-    ),
+    CREATE TEMP VIEW released AS
+        SELECT 2 * id AS page, * FROM memory WHERE (SELECT value FROM meta WHERE key = 'phase') != '"published"'
+        UNION ALL SELECT 2 * id + 1, * FROM visits WHERE EXISTS (
+            SELECT 1 FROM meta WHERE (key, value) IN (VALUES ('phase', '"published"'), ('partly_published', 'true'))
+        );
+    INSERT INTO pages (
+        id, title, description, canonical, bad_canonical, refresh, noindex, skipped_by, expires, modified, change_hash,
+        duplicate_hash, not_found_hash, says_missing, text_size, layout, need, hash_routes, closed, alternates, news,
+        videos, images, fields, headings, lines, guesses, rendering, link_count, links
+    ) SELECT
+        page, title, description, canonical, bad_canonical, refresh, noindex, skipped_by, expires, modified,
+        fingerprint, content, wording, says_missing, text_size, layout, need, hash_routes, closed, alternates, news,
+        videos, images, fields, headings, lines, guesses,
+        iif(rendering = '', '', replace(json_remove(rendering, '$.document'), '_fingerprint":', '_hash":')),
+        link_count, links
+    FROM released WHERE links NOT NULL;
+    INSERT OR REPLACE INTO ledger (
+        url, status, fetched_at, reason, detail, redirect, failing_since, private, etag, last_modified, novelty,
+        page_id, found_by, copy_hash, dated_page, lastmod, lastmod_source
+    ) SELECT
+        url, status, fetched_at, reason, detail, redirect, failing_since, private, etag, last_modified, novelty,
+        iif(links NOT NULL, page, NULL), 32 * seeded, ifnull(content, ''), iif(links NOT NULL, page, NULL), lastmod,
+        lastmod_source
+    FROM released;
+    DROP VIEW released;
+    DROP TABLE memory;
+    DROP TABLE visits;
+    DROP TABLE urls;
+    DELETE FROM left_out;
+    DELETE FROM meta WHERE key IN ('phase', 'partly_published', 'signature', 'judged');
+
+    -- The stage: every URL of this run, what each request gave, and the dates. `key` is set if it is not the URL.
+    CREATE TABLE urls (
+        id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, depth INT, found_by INT, found_on TEXT, hops INT,
+        lane TEXT, rank REAL, progress INT, note TEXT, refusal TEXT, key TEXT
+    );
+    CREATE INDEX queue ON urls (lane, rank) WHERE progress = 0;
+    CREATE INDEX twins ON urls (key) WHERE key NOT NULL;
+    CREATE TABLE visits (id INTEGER PRIMARY KEY, taken INT, {_ANSWER_2});
+    CREATE TABLE dates (id INTEGER PRIMARY KEY, lastmod INT, source TEXT, changed INT, new_text TEXT, is_stale INT);
+    CREATE TABLE seed_dates (key TEXT PRIMARY KEY, lastmod INT) WITHOUT ROWID;
+    CREATE TABLE moves (target TEXT, url TEXT, is_used INT DEFAULT 0, PRIMARY KEY (target, url)) WITHOUT ROWID;
+    -- What an interrupted run had staged.
+    CREATE TABLE interrupted (url TEXT PRIMARY KEY, {_ANSWER_2}) WITHOUT ROWID;
+    """,
 ]
 
 
-def check_version(db: sqlite3.Connection, path: Path | None) -> int:
+def version_of(db: sqlite3.Connection, path: Path | None) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
         raise SitechartError(f"{path} was written by a newer sitechart; upgrade, or move that file away to start anew")
@@ -57,5 +123,5 @@ def check_version(db: sqlite3.Connection, path: Path | None) -> int:
 
 def migrate(db: sqlite3.Connection, path: Path | None) -> None:
     """Each step is one transaction, so a file is always whole at some version."""
-    for version in range(check_version(db, path), len(MIGRATIONS)):
+    for version in range(version_of(db, path), len(MIGRATIONS)):
         db.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")

@@ -1,5 +1,6 @@
 """Real software on loopback. Needs Debian, npm, and leave to install packages."""
 
+import mimetypes
 import os
 import shutil
 import socket
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.test_browser import wait_until
+from tests.support.processes import wait_until
+from tests.support.server import Answer
 
 WORK = Path(__file__).with_name(".work")
 QUIET = {
@@ -37,6 +39,14 @@ def venv(folder, *requirements):
     run(sys.executable, "-m", "venv", folder)
     run(folder / "bin/pip", "install", "--disable-pip-version-check", *requirements)
     return folder / "bin"
+
+
+def serve_files(site, folder):
+    for file in folder.rglob("*"):
+        if file.is_file():
+            path = "/" + file.relative_to(folder).as_posix()
+            answer = Answer(file.read_bytes(), type=mimetypes.guess_type(file)[0] or "text/plain", etag=True)
+            site[path] = site[path + "?*"] = site[path.removesuffix(".html").removesuffix("index")] = answer
 
 
 def free_port():

@@ -1,24 +1,15 @@
 import json
-import mimetypes
 import shutil
 import urllib.request
 from contextlib import suppress
 
 import pytest
 
-from tests.real_sites.conftest import crawl_twice, debian, free_port, run
-from tests.server import Answer, prose
-from tests.test_browser import wait_until
+from tests.real_sites.conftest import crawl_twice, debian, free_port, run, serve_files
+from tests.support.processes import wait_until
+from tests.support.server import Answer, prose
 
 APP_PAGES = sorted(["/", "/about", "/cards", "/posts", *(f"/posts/{n}" for n in range(15))])
-
-
-def serve_files(site, folder):
-    for file in folder.rglob("*"):
-        if file.is_file():
-            path = "/" + file.relative_to(folder).as_posix()
-            answer = Answer(file.read_bytes(), type=mimetypes.guess_type(file)[0] or "text/plain", etag=True)
-            site[path] = site[path + "?*"] = site[path.removesuffix(".html").removesuffix("index")] = answer
 
 
 def serve_app(site, apps, entry, folder):

@@ -4,10 +4,9 @@ import urllib.request
 from pathlib import Path
 
 from sitechart.core import urls
-from tests.project import Project, read_entries
-from tests.real_sites.conftest import crawl_twice, debian, free_port, run, venv
-from tests.real_sites.test_apps import serve_files
-from tests.server import prose
+from tests.real_sites.conftest import crawl_twice, debian, free_port, run, serve_files, venv
+from tests.support.project import Project, read_entries
+from tests.support.server import prose
 
 PHP = ("php-cli", "php-mysql", "php-sqlite3", "php-xml", "php-mbstring", "php-intl")
 

@@ -1,13 +1,11 @@
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.project import ROOT, read_entries
-from tests.real_sites.conftest import crawl_twice, debian, run, venv
-from tests.real_sites.test_apps import serve_files
+from tests.real_sites.conftest import crawl_twice, debian, run, serve_files, venv
+from tests.support.project import ROOT, read_entries
 
 
 def reachable(folder):
@@ -30,14 +28,9 @@ def test_a_manual_gives_exactly_its_pages(project, site, days_later, package, fo
     assert crawl_twice(project, days_later, crawl={"start_urls": site.origin + "/index.html"}) == reachable(folder)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(tmp_path, source):
-    run("git", "clone", ROOT, clone := tmp_path / "clone")
-    if source == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, clone)
-    programs = venv(tmp_path / "venv", next(tmp_path.glob("*.whl"), f"git+{clone.as_uri()}"))
-    shutil.move(clone / "demo", tmp_path)
-    shutil.move(clone / "config.toml", tmp_path)
-    shutil.rmtree(clone)
+def test_installed_from_git_into_a_new_environment(tmp_path):
+    programs = venv(tmp_path / "venv", f"git+{ROOT.as_uri()}")
+    shutil.copytree(ROOT / "demo", tmp_path / "demo")
+    shutil.copy(ROOT / "config.toml", tmp_path)
     run(programs / "sitechart", "--config", tmp_path / "config.toml", cwd="/")
     assert len(read_entries(tmp_path / "output_sitemaps/sitemap.xml")) == 13

@@ -1,0 +1,27 @@
+"""One parsed document, with what every reading of it needs."""
+
+from sitechart.html import content, links
+from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
+
+
+class Document:
+    def __init__(self, markup: bytes, url: str, encoding: str, resolve: links.Resolve) -> None:
+        self.markup, self.url, self.encoding = markup, url, encoding
+        self.lowered = markup.lower()
+        self.root: Element = build_tree(markup)
+        self.tags: Tags = index_tags(self.root)
+        self.base = links.Base(url, self.tags, encoding, resolve)
+        self.hrefs = [anchor.get("href", "") for anchor in self.tags["a"]]
+        self.anchors = self.base.each(self.hrefs)
+
+    def title(self) -> str:
+        return next((text_of(title) for title in self.tags["title"] if not is_inside(title, "svg")), "")
+
+    def inert_links(self) -> list[Element]:
+        """Those that lead nowhere without a script. One that names a place in the page is a real link."""
+        found = zip(self.tags["a"], self.hrefs, self.anchors, strict=True)
+        return [a for a, href, target in found if target in (None, self.url) and (len(href) < 3 or "#" not in href)]
+
+    def main_content(self) -> content.Content:
+        """This takes the rest out of the tree."""
+        return content.main_content(self.root, self.tags, self.lowered, self.anchors, self.base)

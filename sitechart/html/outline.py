@@ -1,0 +1,203 @@
+"""A page's main content as marked text: its blocks, links, pictures and fields.
+
+Writing it is one pass in C. It is stored with the page, and is read only if the page has changed or may be a view.
+"""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import zstandard
+from lxml import etree
+
+from sitechart.html.tree import Element
+
+# The five codes that Windows-1252 leaves out, so that not even garbled text holds them.
+_OPEN, _CLOSE, _MARK, _VALUE_END, _LINK_END = "\x81", "\x8d", "\x8f", "\x90", "\x9d"
+_PIECES = re.compile("(\x81.|\x8d|\x8f.[^\x8f\x90]*+\x90|\x9d)")
+HEADING, TOP_HEADING, FORM, DATA, _HIDDEN = "h", "1", "f", "j", "x"
+_LABELS = {
+    "d": "div|body|main|center|fieldset|details|figure|address",
+    "p": "p|pre|blockquote|figcaption|caption|summary|dt|dd|option",
+    "l": "ul|ol|dl|table|tbody|select",
+    "i": "li|tr",
+    "s": "section|article|aside|header",
+    HEADING: "h2|h3|h4|h5|h6",
+    TOP_HEADING: "h1",
+    FORM: "form",
+}
+_RULES = f"""
+    <template match="a[@href]">{_MARK}a<value-of select="@href"/>{_VALUE_END}<apply-templates/>{_LINK_END}</template>
+    <template match="img|iframe|frame|video|audio|source|embed"
+        >{_MARK}m<value-of select="(@data-src|@src[not(../@data-src)])"/>{_VALUE_END}<apply-templates/></template>
+    <template match="input|textarea"
+        >{_MARK}i<value-of select="concat(substring(name(), 1, 8 * (name() != 'input')), @type, '=', @name, '=')"
+        /><if test="not(@type = 'hidden')"><value-of select="@value"/></if>{_VALUE_END}</template>
+    <template match="time[@datetime]"><value-of select="@datetime"/></template>
+    <template match="td|th|br"><text> </text><apply-templates/></template>
+"""
+_HIDING = f"""<template priority="1"
+    match="*[@hidden or @aria-hidden = 'true' or contains(translate(@style, ' ', ''), 'display:none')]"
+    >{_OPEN}{_HIDDEN}<apply-templates/>{_CLOSE}</template>"""
+_HIDES = re.compile(rb"hidden(?:[ >]|=.?(?:true|hidden|[\"']))|display: ?none")
+_LONGEST_CARD, _LONGEST_LABEL = 600, 60  # characters
+_LEAST_LINKED_SHARE = 0.12  # of a card's text; a comment has less, in its writer's name
+_this_thread = threading.local()
+
+etree.XSLT.set_global_max_depth(10_000)  # above the depth of any tree
+
+
+@dataclass(slots=True)
+class Block:
+    """A run of text between two block tags."""
+
+    path: str  # a letter for each block element around it
+    text: str = ""
+    linked: int = 0  # how many of its characters are the text of links
+    links: list[tuple[str, str]] = field(default_factory=list)  # href and text
+    media: list[str] = field(default_factory=list)
+    fields: list[tuple[str, str, str]] = field(default_factory=list)  # type, name and value
+    in_card: bool = False  # one of several alike, each about the page that it links to
+
+    @property
+    def is_link(self) -> bool:
+        """Rather than prose with a link in it."""
+        unlinked = len(self.text) - self.linked
+        return bool(self.links) and (unlinked <= self.linked or unlinked <= _LONGEST_LABEL / 2)
+
+    @property
+    def is_hidden(self) -> bool:
+        """A longer text that is hidden is a tab or a fold, which readers do see."""
+        return _HIDDEN in self.path and len(self.text) <= _LONGEST_LABEL
+
+
+def write_outline(main: Element, lowered: bytes, data: bytes) -> bytes:
+    """`data` is the page's structured data, a value on each line."""
+    if not hasattr(_this_thread, "compressor"):  # each of these serves one thread at a time
+        _this_thread.compressor = zstandard.ZstdCompressor(1)
+        _this_thread.plain, _this_thread.careful = _stylesheet(""), _stylesheet(_HIDING)
+    may_hide = (b"hidden" in lowered or b"none" in lowered) and _HIDES.search(lowered)
+    marked = bytes((_this_thread.careful if may_hide else _this_thread.plain)(main))
+    if data:
+        marked += (_OPEN + DATA).encode() + data.replace(b"\n", (_CLOSE + _OPEN + DATA).encode())
+    packed: bytes = _this_thread.compressor.compress(marked)
+    return packed
+
+
+def _stylesheet(more: str) -> etree.XSLT:
+    blocks = "".join(
+        f'<template match="{tags}">{_OPEN}{label}<apply-templates/>{_CLOSE}</template>'
+        for label, tags in _LABELS.items()
+    )
+    return etree.XSLT(
+        etree.XML(
+            '<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">'
+            f'<output method="text" encoding="utf-8"/>{blocks}{_RULES}{more}</stylesheet>'
+        )
+    )
+
+
+def read_outline(outline: bytes) -> list[Block]:
+    marked = zstandard.decompress(outline).decode(errors="replace") if outline else ""
+    reader = _Reader()
+    for piece in filter(None, _PIECES.split(marked)):
+        reader.take(piece)
+    return reader.finish()
+
+
+@dataclass(slots=True)
+class _Open:
+    path: str
+    start: int  # its first block
+    children: list[tuple[int, int]] = field(default_factory=list)  # as ranges of blocks
+
+
+class _Reader:
+    _DEEPEST = 40
+
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._open = [_Open("", 0)]
+        self._block = Block("")
+        self._texts: list[str] = []
+        self._href: str | None = None  # of the link that is open; it may hold whole blocks
+        self._link_start = 0
+
+    def take(self, piece: str) -> None:
+        if piece[0] == _OPEN:
+            self._end_block()
+            self._open.append(_Open((self._open[-1].path + piece[1:])[-self._DEEPEST :], len(self._blocks)))
+        elif piece == _CLOSE:
+            self._close()
+        elif piece == _LINK_END:
+            self._end_link()
+            self._href = None
+        elif piece[0] == _MARK and piece[-1] == _VALUE_END:
+            self._mark(piece[1], piece[2:-1].strip())
+        else:
+            self._texts.append(piece)
+
+    def finish(self) -> list[Block]:
+        while len(self._open) > 1:
+            self._close()
+        self._end_block()
+        self._mark_cards(self._open[0])
+        return self._blocks
+
+    def _mark(self, kind: str, value: str) -> None:
+        if kind == "a":
+            self._href, self._link_start = None if value.startswith("#") else value, len(self._texts)
+        elif kind == "m" and value and not value.startswith("data:"):
+            self._block.media.append(value)
+        elif kind == "i":
+            sort, _, rest = value.partition("=")
+            name, _, given = rest.partition("=")
+            self._block.fields.append((sort.lower() or "text", name, given))
+
+    def _end_link(self) -> None:
+        if self._href is not None:
+            text = " ".join("".join(self._texts[self._link_start :]).split())
+            if text or self._block.media or not self._link_is_spread():
+                self._block.links.append((self._href, text))
+                self._block.linked += len(text) + 1
+
+    def _link_is_spread(self) -> bool:
+        return self._link_start == 0 and not self._texts
+
+    def _end_block(self) -> None:
+        self._end_link()
+        block, self._link_start = self._block, 0
+        block.text, block.path = " ".join("".join(self._texts).split()), self._open[-1].path
+        self._texts.clear()
+        if block.text or block.links or block.media or block.fields:
+            self._blocks.append(block)
+            self._block = Block("")
+
+    def _close(self) -> None:
+        self._end_block()
+        if len(self._open) > 1:
+            closed = self._open.pop()
+            self._mark_cards(closed)
+            if closed.start < len(self._blocks):
+                self._open[-1].children.append((closed.start, len(self._blocks)))
+
+    def _mark_cards(self, parent: _Open) -> None:
+        cards = list(self._shaped(parent)) if len(parent.children) > 1 else []
+        shapes = Counter(shape for shape, _ in cards)
+        for shape, blocks in cards:
+            for block in blocks if shapes[shape] > 1 else ():
+                block.in_card = True
+
+    def _shaped(self, parent: _Open) -> Iterator[tuple[str, list[Block]]]:
+        """The children that could be cards, each with the place of its first link."""
+        for start, end in parent.children:
+            blocks = self._blocks[start:end] if end - start <= self._DEEPEST else []
+            size, linked = sum(len(each.text) for each in blocks), sum(each.linked for each in blocks)
+            is_linked = size - linked <= _LONGEST_LABEL or linked >= _LEAST_LINKED_SHARE * size
+            is_row = len(blocks) == 1 and blocks[0].path.endswith("i") and size <= _LONGEST_CARD / 2
+            first = next((each for each in blocks if each.is_link or (is_row and each.links)), None)
+            has_title = any(each.path.endswith(TOP_HEADING) and not each.links for each in blocks)
+            if first and size <= _LONGEST_CARD and (is_linked or is_row) and not has_title:
+                yield first.path, blocks

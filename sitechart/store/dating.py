@@ -1,0 +1,110 @@
+"""What the dating of pages asks, and the tables `dates`, `seed_dates` and `moves`."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sitechart.core import urls
+from sitechart.core.records import FoundBy, Page, Rendering
+from sitechart.store.database import Database
+from sitechart.store.queue import Progress
+from sitechart.store.rows import PAGE_COLUMNS, STAGED, unpack_page
+
+
+class Known(NamedTuple):
+    """A page's date in the ledger, and the version of the page that it is for."""
+
+    lastmod: int
+    source: str
+    page_id: int | None
+    change_hash: str | None
+    declared: int | None
+    last_modified: str
+    past_hashes: str
+    last_hash: str | None  # of its last answer, which differs if that was a stale copy
+
+
+class Undated(NamedTuple):
+    """A listed page that the ledger has no date for, or has dated in another version."""
+
+    id: int
+    url: str
+    page_id: int
+    change_hash: str
+    declared: int
+    last_modified: str
+    fetched_at: int
+    was_absent: bool  # never requested, or not found
+    known: Known
+
+
+class Dated(NamedTuple):
+    id: int
+    lastmod: int
+    source: str
+    changed: bool = False
+    new_text: str = ""
+    is_stale: bool = False  # the ledger keeps its version
+
+
+_KNOWN = """ifnull(l.lastmod, 0), ifnull(l.lastmod_source, ''), l.dated_page, dated.change_hash, dated.modified,
+    ifnull(l.last_modified, ''), ifnull(l.past_hashes, ''), (SELECT change_hash FROM pages WHERE id = l.page_id)"""
+_WITH_DATED = "LEFT JOIN pages dated ON dated.id = l.dated_page"
+
+
+class Dating:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        db.create_function("place", 1, urls.place)
+
+    def undated(self) -> Iterator[Undated]:
+        found = self._db.execute(
+            "SELECT u.id, url, v.page_id, p.change_hash, p.modified, v.last_modified, v.fetched_at,"
+            f" ifnull(l.status, 404) IN (404, 410), {_KNOWN} FROM {STAGED} LEFT JOIN ledger l USING (url) {_WITH_DATED}"
+            " WHERE u.id NOT IN (SELECT id FROM left_out)"
+            " AND (v.page_id IS NOT l.dated_page OR (NOT l.lastmod AND EXISTS (SELECT 1 FROM seed_dates)))"
+        )
+        return (Undated._make([*row[:8], Known(*row[8:])]) for row in found)
+
+    def page(self, page_id: int) -> tuple[Page, Rendering | None]:
+        row = self._db.execute(f"SELECT {PAGE_COLUMNS} FROM pages p WHERE id = ?", (page_id,)).fetchone()
+        page, rendering = unpack_page(row)
+        return page or Page(), rendering
+
+    def set(self, dates: Iterable[Dated]) -> None:
+        self._db.insert("dates", dates)
+
+    def add_seed_dates(self, dates: Iterable[tuple[str, int]]) -> None:
+        self._db.insert("seed_dates", ((urls.key(url), date) for url, date in dates))
+
+    def has_seed_dates(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM seed_dates"))
+
+    def seed_date(self, url: str) -> int:
+        return self._db.value("SELECT lastmod FROM seed_dates WHERE key = ?", urls.key(url)) or 0
+
+    def permanent_redirects(self) -> Iterator[str]:
+        """Of published pages."""
+        query = "SELECT url FROM urls JOIN visits v USING (id) JOIN ledger USING (url) WHERE published AND v.status"
+        return self._db.column(query + " IN (301, 308)")
+
+    def note_moves(self, landings: Iterable[tuple[str, str]], met_all: bool) -> bool:
+        """Where each published page that is leaving may have gone: its landing, or its path on another origin."""
+        self._db.insert("moves (target, url)", landings)
+        self._db.execute(
+            "INSERT OR IGNORE INTO moves (target, url) SELECT place(url), url FROM ledger l"
+            " LEFT JOIN urls u USING (url) WHERE published"
+            " AND iif(u.id IS NULL, ?, u.found_by & ? OR progress = ? OR u.id IN (SELECT id FROM left_out))",
+            (met_all, FoundBy.LEDGER, Progress.REFUSED),
+        )
+        return bool(self._db.value("SELECT 1 FROM moves"))
+
+    def predecessor(self, url: str, change_hash: str) -> Known | None:
+        """The page that has moved to this new URL. If several have, an equal one is it."""
+        row = self._db.execute(
+            f"SELECT target, url, {_KNOWN} FROM moves JOIN ledger l USING (url) {_WITH_DATED}"
+            " WHERE target IN (?1, place(?1)) AND url != ?1 ORDER BY dated.change_hash IS NOT ?2, url LIMIT 1",
+            (url, change_hash),
+        ).fetchone()
+        if row:
+            self._db.execute("UPDATE moves SET is_used = 1 WHERE target = ? AND url = ?", row[:2])
+        return row and Known(*row[2:])

@@ -1,0 +1,210 @@
+"""The ledger: one lasting row for each URL. The sitemap is its listed rows, and only a published run changes it."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from sitechart.core import urls
+from sitechart.core.reasons import Reason
+from sitechart.core.records import Discovery, FoundBy, Visit
+from sitechart.store.database import AMONG, Database, as_list
+from sitechart.store.queue import Progress
+from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WITH_PAGE, unpack_visit
+
+KEEPS_LEFT = 90 * 86400  # seconds for which a page that has left keeps its date
+_PAST_VERSIONS = 3 * 21  # characters: three hashes
+_BATCH = 10_000
+
+
+class Standing(NamedTuple):
+    """What the ledger says of a URL, besides its answer."""
+
+    listed: bool
+    verdict: str
+    verdict_detail: str
+    unlinked_since: int
+    lastmod: int
+    lastmod_source: str
+    new_text: str
+
+
+class Listed(NamedTuple):
+    """The last three are JSON, or empty."""
+
+    url: str
+    lastmod: int
+    lastmod_source: str
+    alternates: str
+    images: str
+    videos: str
+
+
+class Ledger:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    # What a crawl asks.
+
+    def visit(self, url: str) -> Visit | None:
+        row = self._db.execute(f"SELECT {VISIT_COLUMNS} FROM ledger v {WITH_PAGE} WHERE url = ?", (url,)).fetchone()
+        return row and unpack_visit(url, row)
+
+    def discovery(self, url: str) -> Discovery | None:
+        row = self._db.execute("SELECT url, depth, found_by, found_on FROM ledger WHERE url = ?", (url,)).fetchone()
+        return row and Discovery(*row)
+
+    def standing(self, url: str) -> Standing | None:
+        row = self._db.execute(f"SELECT {', '.join(Standing._fields)} FROM ledger WHERE url = ?", (url,)).fetchone()
+        return row and Standing(*row)
+
+    def is_listed(self, url: str) -> bool:
+        return bool(self._db.value("SELECT listed FROM ledger WHERE url = ?", url))
+
+    def known(self, wanted: Iterable[str]) -> set[str]:
+        return set(
+            json.loads(self._db.value(f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG}", as_list(wanted)))
+        )
+
+    def has_pages(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM ledger WHERE page_id AND listed"))
+
+    def not_met(self) -> Iterator[list[Discovery]]:
+        """In batches, the listed pages that this run has found no way to."""
+        query = (
+            "SELECT url, max(depth, 1), found_by FROM ledger l WHERE listed AND url > ?"
+            " AND NOT EXISTS (SELECT 1 FROM urls WHERE url = l.url) ORDER BY url LIMIT ?"
+        )
+        last = ""
+        while batch := [Discovery(*row) for row in self._db.execute(query, (last, _BATCH))]:
+            last = batch[-1].url
+            yield batch
+
+    # The files on disk.
+
+    def note_files(self, entries: Iterable[tuple[str, int, str]]) -> None:
+        """Take in what someone else, or a lost ledger, has published: each URL, its date and that date's source."""
+        self._db.execute("UPDATE ledger SET published = 0 WHERE published")
+        self._db.insert(
+            "ledger (url, lastmod, lastmod_source, listed, published)",
+            ((*entry, True, True) for entry in entries),
+            # A date after the row's last check shows that the row is older than the file.
+            "ON CONFLICT DO UPDATE SET published = 1, listed = ifnull(listed, 1),"
+            " (lastmod, lastmod_source, dated_page) = (SELECT"
+            " iif(newer, excluded.lastmod, lastmod), iif(newer, excluded.lastmod_source, lastmod_source),"
+            " iif(newer, NULL, dated_page) FROM (SELECT excluded.lastmod > max(lastmod, fetched_at) AS newer))",
+        )
+        self._db.execute("UPDATE ledger SET listed = 0 WHERE listed IS NULL")
+
+    def forget_listing(self) -> None:
+        self._db.execute("UPDATE ledger SET listed = NULL, published = 0, unlinked_since = 0")
+
+    def published(self) -> Iterator[str]:
+        return self._db.column("SELECT url FROM ledger WHERE published")
+
+    def count_published(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM ledger WHERE published"))
+
+    # Publishing.
+
+    def merge_stage(self, now: int, knows_links: bool) -> None:
+        """Only if the run `knows_links` does a URL that it found no way to count as unlinked."""
+        db = self._db
+        answer = ", ".join(f"v.{name}" for name in ANSWER)
+        columns = [*ANSWER, "depth", "found_by", "found_on", "listed", "verdict", "verdict_detail", "copy_hash"]
+        db.execute(
+            f"INSERT INTO ledger (url, {', '.join(columns)}) SELECT url, {answer}, depth, found_by, found_on,"
+            " l.id IS NULL, ifnull(l.reason, ''), ifnull(l.detail, ''), ifnull(duplicate_hash, '')"
+            f" FROM {STAGED} LEFT JOIN left_out l ON l.id = u.id WHERE true ORDER BY url"
+            f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns)}"
+        )
+        db.execute(
+            "UPDATE ledger SET lastmod = d.lastmod, lastmod_source = d.source, dated_page = page_id,"
+            " new_text = iif(changed, d.new_text, ledger.new_text),"
+            " past_hashes = iif(changed, substr("
+            "   ifnull((SELECT change_hash FROM pages WHERE id = dated_page), '') || ' ' || past_hashes, 1, ?"
+            " ), past_hashes) FROM dates d JOIN urls u USING (id) WHERE u.url = ledger.url AND NOT is_stale",
+            (_PAST_VERSIONS,),
+        )
+        db.execute(
+            "UPDATE ledger SET listed = 0, verdict = note, verdict_detail = refusal FROM urls u"
+            " WHERE u.url = ledger.url AND listed AND progress = ? AND note != ?",
+            (Progress.REFUSED, Reason.MAX_QUEUE),
+        )
+        is_orphan = f"(SELECT found_by & {FoundBy.LEDGER} FROM urls WHERE url = ledger.url)"
+        db.execute(f"UPDATE ledger SET unlinked_since = 0 WHERE unlinked_since AND {is_orphan} = 0")
+        if knows_links:
+            orphans = f"SELECT url FROM urls WHERE found_by & {FoundBy.LEDGER}"
+            db.execute(
+                f"UPDATE ledger SET unlinked_since = ?1 WHERE url IN ({orphans})"
+                " AND unlinked_since NOT BETWEEN 1 AND ?1",
+                (now,),
+            )
+
+    def apply_rules(self, refusal: Callable[[str], str]) -> None:
+        """Today's rules hold for the pages that the run did not meet, too."""
+        self._db.create_function("refusal", 1, refusal)
+        self._db.execute(
+            "UPDATE ledger SET listed = 0, verdict = refusal(url), verdict_detail = ''"
+            " WHERE iif(listed AND NOT EXISTS (SELECT 1 FROM urls WHERE url = ledger.url), refusal(url), '') != ''"
+        )
+
+    def note_changes(self) -> None:
+        """Fill the table `changes` with what publishing adds, removes and modifies."""
+        self._db.execute(
+            "INSERT INTO changes SELECT iif(listed, 'added', 'removed'), url FROM ledger WHERE listed != published"
+        )
+        self._db.execute(
+            "INSERT INTO changes SELECT 'modified', url FROM dates JOIN urls USING (id) JOIN ledger USING (url)"
+            " WHERE changed AND listed AND published ORDER BY url"
+        )
+
+    def mark_published(self, now: int) -> None:
+        self._db.execute(
+            "UPDATE ledger SET published = listed, left_at = iif(listed, 0, ?) WHERE listed != published", (now,)
+        )
+
+    def forget_old(self, now: int) -> None:
+        """After a run that knows all links: the rows that are neither met any more nor worth keeping for their date."""
+        self._db.execute(
+            "DELETE FROM ledger WHERE NOT listed AND max(left_at, (lastmod > 0) * fetched_at) < ?"
+            " AND NOT EXISTS (SELECT 1 FROM urls WHERE url = ledger.url)",
+            (now - KEEPS_LEFT,),
+        )
+
+    # The sitemap.
+
+    def count_listed(self, start: str = "") -> int:
+        """The listed URLs that begin with `start` and go on."""
+        query = "SELECT count(*) FROM ledger WHERE listed AND url > ? AND url < ?"
+        return int(self._db.value(query, start, start + "\x7f"))
+
+    def first_listed(self, start: str) -> str | None:
+        query = "SELECT url FROM ledger WHERE listed AND url >= ? AND url < ? LIMIT 1"
+        url: str | None = self._db.value(query, start, start + "\x7f")
+        return url
+
+    def oldest_check(self) -> int:
+        return self._db.value("SELECT min(fetched_at) FROM ledger WHERE listed AND fetched_at") or 0
+
+    def entries(self, with_pages: bool) -> Iterator[Listed]:
+        extras = f"alternates, images, videos FROM ledger v {WITH_PAGE}" if with_pages else "'', '', '' FROM ledger"
+        query = f"SELECT url, lastmod, lastmod_source, {extras} WHERE listed ORDER BY url"
+        return map(Listed._make, self._db.execute(query))
+
+    def alternates(self, url: str) -> tuple[str, dict[str, str]] | None:
+        """The spelling under which a page is listed, and the translations that it names."""
+        row = self._db.execute(
+            f"SELECT url, alternates FROM ledger v {WITH_PAGE} WHERE listed"
+            " AND url IN (SELECT ?1 UNION SELECT ?2 UNION SELECT url FROM urls WHERE key = ?2)",
+            (url, urls.key(url)),
+        ).fetchone()
+        return row and (row[0], json.loads(row[1] or "{}"))
+
+    def news(self, host: str, since: str, until: str, most: int) -> list[tuple[str, dict[str, str]]]:
+        found = self._db.execute(
+            f"SELECT url, news, json_extract(nullif(news, ''), '$.publication_date') AS date FROM ledger v {WITH_PAGE}"
+            " WHERE listed AND date BETWEEN ? AND ? AND instr(url, '://' || ? || '/') IN (5, 6)"
+            " ORDER BY date DESC, url LIMIT ?",
+            (since, until, host, most),
+        )
+        return [(url, json.loads(news)) for url, news, _ in sorted(found)]

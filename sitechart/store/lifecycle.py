@@ -1,0 +1,88 @@
+"""The store as a whole, and a run's way through it. Nothing else commits.
+
+A run writes to the stage. If it is published, the stage enters the ledger. If it is withheld, the stage is forgotten.
+If it is interrupted, the next run may use the stage's recent answers.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from sitechart.store.database import Database, open_database
+from sitechart.store.dating import Dating
+from sitechart.store.findings import Findings
+from sitechart.store.judging import Judging
+from sitechart.store.ledger import Ledger
+from sitechart.store.outbox import Outbox
+from sitechart.store.queue import Queue
+from sitechart.store.samples import Samples
+from sitechart.store.stage import Stage
+
+_STAGE_TABLES = ("urls", "visits", "left_out", "dates", "seed_dates", "moves", "changes")
+
+
+class Phase(StrEnum):
+    CRAWLING = "crawling"
+    STOPPED = "stopped"  # judged, but like a crawl that was killed
+    PUBLISHED = "published"
+    WITHHELD = "withheld"
+
+
+class Store:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.queue, self.stage, self.ledger = Queue(db), Stage(db), Ledger(db)
+        self.judging, self.dating, self.findings = Judging(db), Dating(db), Findings(db)
+        self.samples, self.outbox = Samples(db), Outbox(db)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = self._db.value("SELECT value FROM meta WHERE key = ?", key)
+        return default if value is None else json.loads(value)
+
+    def set(self, key: str, value: object) -> None:
+        self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    @property
+    def phase(self) -> str | None:
+        phase: str | None = self.get("phase")
+        return phase
+
+    def begin(self, parse_key: str, fresh: bool, tidies: bool) -> bool:
+        """Empty the stage. True if an interrupted run has left answers to use."""
+        may_resume = self.phase in (Phase.CRAWLING, Phase.STOPPED) and not fresh
+        self.set("phase", Phase.CRAWLING)  # which also opens the transaction
+        self.set("secure_homes", {})
+        resumes = self.stage.keep_interrupted(parse_key if may_resume else None)
+        for table in _STAGE_TABLES:
+            self._db.execute(f"DELETE FROM {table}")
+        if tidies:
+            self.stage.delete_unused_pages()
+            self.samples.forget_outdated()
+        self.checkpoint()
+        return resumes
+
+    def checkpoint(self) -> None:
+        """What is stored so far outlives a kill."""
+        self._db.commit()
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """What is done inside is undone, unless it is followed by `end`."""
+        self.checkpoint()
+        try:
+            yield
+        finally:
+            self._db.rollback()
+
+    def end(self, phase: Phase) -> None:
+        self.set("phase", phase)
+        self.checkpoint()
+
+
+@contextmanager
+def open_store(path: Path | None = None, *, scratch: bool = False, read_only: bool = False) -> Iterator[Store]:
+    with open_database(path, scratch=scratch, read_only=read_only) as db:
+        yield Store(db)

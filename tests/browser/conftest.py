@@ -1,0 +1,10 @@
+"""These tests drive a real Chrome, and fail without one."""
+
+import pytest
+
+from tests.support.server import page
+
+
+@pytest.fixture(autouse=True)
+def targets(site):
+    site["/p-*"] = lambda hit: page(hit.target)

@@ -1,0 +1,131 @@
+import pytest
+
+from tests.support.scripts import article, found, scripted
+from tests.support.server import Answer, script
+
+EXPANSIONS = {
+    "view more under a cookie banner": (
+        '<button id="b">Mehr anzeigen</button><div style="position:fixed;inset:0">Cookies? <button>Accept</button></div>',
+        "let n = 0; b.onclick = async () => { await get('slow'); add(link(n++)); b.hidden = n == 5 }",
+    ),
+    "view more in a div, after a timer": (
+        '<div id="b"><span>加载更多</span></div>',
+        "let n = 0; b.onclick = () => setTimeout(() => n < 5 && add(link(n++)), 300)",
+    ),
+    "view more that is disabled for a while": (
+        '<button id="b">Load more</button>',
+        "let n = 0; b.onclick = () => { b.disabled = true; add(link(n++)); setTimeout(() => b.disabled = n == 5, 200) }",
+    ),
+    "view more as a link to the page itself": (
+        '<a href="/" id="b">Load more</a>',
+        "let n = 0; b.onclick = event => { event.preventDefault(); n < 5 && add(link(n++)) }",
+    ),
+    "next, which replaces the rows": (
+        '<a href="#" id="b">Next ›</a>',
+        "let n = 0; r.innerHTML = link(0); b.onclick = () => { r.innerHTML = link(++n); b.className = n == 4 ? 'disabled' : '' }",
+    ),
+    "window scroll, throttled": (
+        '<div style="height:3000px"></div>',
+        """let n = 0, timer; addEventListener('scroll', () => { clearTimeout(timer); timer = setTimeout(async () => {
+            if (n < 5 && scrollY + innerHeight > document.body.scrollHeight - 50) { await get('slow'); add(link(n++, 'height:900px')) } }, 100) })""",
+    ),
+    "inner container": (
+        "<style>#r { height: 200px; overflow: auto }</style>",
+        "let n = 0; add(link(n++, 'height:400px')); r.onscroll = () => n < 5 && r.scrollTop + 250 > r.scrollHeight && add(link(n++, 'height:400px'))",
+    ),
+    "a marker that stays in view": (
+        '<div id="e"></div>',
+        "let n = 0; new IntersectionObserver(async seen => { if (seen[0].isIntersecting && n < 5) { await get('slow'); add(link(n++)) } }).observe(e)",
+    ),
+    "lazy blocks down a long page": (
+        "".join(f'<div style="height:2000px"></div><div class="lazy" id="{n}"></div>' for n in range(5))
+        + '<div style="height:2000px"></div>',
+        """const watcher = new IntersectionObserver(seen => seen.forEach(each => each.isIntersecting && add(link(each.target.id), each.target)));
+            document.querySelectorAll('.lazy').forEach(each => watcher.observe(each))""",
+    ),
+    "virtual list": (
+        '<div id="v" style="height:300px;overflow:auto"><div id="rows" style="height:1500px"></div></div>',
+        "(v.onscroll = () => rows.innerHTML = link(Math.round(v.scrollTop / 300)))()",
+    ),
+    "closed shadow root": (
+        "",
+        """const shadow = r.attachShadow({mode: 'closed'}); shadow.innerHTML = '<p></p><button>Show more</button>'; let n = 0;
+            shadow.lastChild.onclick = () => n < 5 && add(link(n++), shadow.firstChild)""",
+    ),
+    "cards": (
+        "",
+        """for (let n = 0; n < 5; n++) { const card = r.appendChild(document.createElement('div')); card.textContent = 'Card';
+            card.addEventListener('click', () => { get('track', {method: 'POST'}); const to = '/' + 'p-' + n;
+                [() => location = to, () => history.pushState(0, '', to), () => open(to)][n % 3]() }) }""",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", EXPANSIONS)
+def test_what_a_page_holds_back_is_found(project, site, kind):
+    html, code = EXPANSIONS[kind]
+    site.update({"/": article("home", code, html), "/slow": Answer(delay=0.15)})
+    assert project.run() == found(*range(5))
+    assert site.asked.count("/") == 1
+    assert "/track" not in site.asked
+
+
+LATE_STARTS = {
+    "a chain of timers": "let n = 0; (function again() { ++n < 8 ? setTimeout(again, 50) : add(link(1)) })()",
+    "a long timer": "const shadow = r.attachShadow({mode: 'open'}); setTimeout(() => shadow.innerHTML = link(1), 2200)",
+    "a reload": "document.cookie ? add(link(1)) : (document.cookie = 'seen=1', location.reload())",
+    "a polyfill": "window.Promise = function () {}; add(link(1))",
+    "a slow module": "import('/' + 'slow.js').then(() => add(link(1)))",
+}
+
+
+@pytest.mark.parametrize("kind", LATE_STARTS)
+def test_a_shell_is_waited_for(project, site, kind):
+    site.update({"/": scripted(LATE_STARTS[kind]), "/slow.js": script("", delay=0.5)})
+    assert project.run() == found(1)
+
+
+def test_more_selectors_and_max_expansions(project, site):
+    site["/"] = article("home", "let n = 0; b.onclick = () => add(link(n++))", '<button id="b">Gimme</button>')
+    assert project.run("-q", browser={"more_selectors": "#b", "max_expansions": 3}) == found(0, 1, 2)
+    assert "max_expansions" in project.output
+
+
+def test_no_form_is_sent_and_no_other_button_is_pressed(project, site):
+    html = """<form action="/order"><button>Next</button><button>Show more</button></form><button id="a">Delete</button>
+        <div role="button" id="b">Buy</div><div id="c">Remove</div><a href="#" id="d">Unsubscribe</a>"""
+    code = "for (const each of [a, b, c, d]) each.onclick = () => get('pressed'); add(link(1)); confirm('Sure?') && get('pressed')"
+    site["/"] = scripted(code + "; document.forms[0].submit(); get('thing', {method: 'DELETE'})", html)
+    assert project.run() == found(1)
+    assert not [target for target in site.asked if target.startswith(("/order", "/pressed", "/thing"))]
+
+
+def test_an_app_with_redirects_and_a_not_found_view(project, site):
+    code = """const name = location.pathname.slice(1), to = name => `<a href="${'/'}${name}">x</a>`;
+        if (name == 'old') history.replaceState(0, '', '/' + 'new'); else if (name == 'away') location.replace('/' + 'p-1');
+        else if (name == 'tidy') history.replaceState(0, '', '?tab=1');
+        const text = {'': 'Welcome' + ['old', 'away', 'tidy', 'typo'].map(to), new: 'New', tidy: 'Tidy'}[name];
+        document.title = text ? `Page ${name}` : 'App'; add(text ?? `Nothing at ${location.pathname}`)"""
+    site.update({"/*": scripted(code), "/robots.txt": Answer(status=404)})
+    assert project.run() == ["/", "/new", "/p-1", "/tidy"]
+    assert (project.records["/typo"]["reason"], project.records["/new"]["title"]) == ("soft_404", "Page new")
+
+
+@pytest.mark.parametrize(
+    "polling", ["setInterval(() => get('tick?' + Date.now()), 20)", "(function again() { get('tick').then(again) })()"]
+)
+def test_a_page_that_never_rests_is_taken_as_it_is(project, site, polling):
+    site["/"] = scripted(f"add(link(1)); {polling}; setInterval(() => add('<i>.</i>'), 10)")
+    assert project.run("-q", browser={"settle": 0.3}) == found(1)
+    assert project.output == ""
+
+
+def test_a_route_that_renders_nothing_is_the_not_found_page(project, site):
+    site["/*"] = scripted("""location.pathname == '/' && add(`<a href="${'/'}typo">x</a>`)""")
+    assert project.run() == ["/"]
+
+
+def test_extraction_sees_the_rendered_page(project, site):
+    site["/"] = scripted("add('<b class=pay>' + 40 * 1000)")
+    project.run(extract={"pay": ".pay"})
+    assert project.records["/"]["fields"] == {"pay": ["40000"]}

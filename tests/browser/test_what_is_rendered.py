@@ -1,0 +1,48 @@
+import pytest
+
+from tests.support.scripts import article, rendered
+from tests.support.server import Answer, links, page, prose, script
+
+
+def test_a_banner_and_a_widget_are_no_gain(project, site):
+    code = f"""add('<div class="cookie-banner">{prose("legal")}' + link('privacy') + '</div>');
+        add(`<a href="${{'/'}}post/${{(Number(location.pathname.slice(6)) + 7) % 20}}">Read next</a>`)"""
+    site.update({f"/post/{n}": Answer(article(f"post {n}", code), etag=True) for n in range(20)})
+    site["/"] = page("home", *(f"/post/{n}" for n in range(20)))
+    assert len(project.run()) == 22
+    assert len(rendered(project)) == 2
+    assert len(project.run()) == 22
+    assert project.summary["rendered"] == 0
+
+
+@pytest.mark.parametrize("gain", ["links", "text", "noindex"])
+def test_a_layout_whose_sample_gains_is_rendered_throughout(project, site, gain):
+    code = {
+        "links": "add(link(location.pathname.slice(6)))",
+        "text": f"add('{prose('late', 200)}')",
+        "noindex": "add('<meta name=robots content=noindex>', document.head)",
+    }[gain]
+    posts = [f"/post/{n}" for n in range(6)]
+    site.update({path: article(path, "", '<script defer src="/all.js"></script>') for path in posts})
+    site.update({"/": page("home", *posts), "/all.js": script(code)})
+    assert len(project.run()) == {"links": 13, "text": 7, "noindex": 1}[gain]
+    assert rendered(project) == posts
+    assert all(site.asked.count(path) == 1 for path in [*posts, "/all.js"])
+
+
+def test_the_longest_list_of_a_layout_is_sampled_too(project, site):
+    code = "onscroll = () => { onscroll = null; document.links.length > 2 && add(link(location.pathname.slice(6))) }"
+    for n in range(6):
+        site[f"/list/{n}"] = Answer(
+            article(n, code, links(*["/", "/list/0", "/list/1"][: 1 if n < 4 else 3])), delay=0.3 * (n > 3)
+        )
+    site["/"] = page("home", *(f"/list/{n}" for n in range(6)))
+    assert {"/p-4", "/p-5"} < set(project.run())
+
+
+def test_always_render_urls_and_two_browsers(project, site):
+    site.update({"/": page("home", "/a", "/b"), "/a": page("a"), "/b": page("b")})
+    project.run(browser={"render_urls": "/a$"})
+    assert rendered(project) == ["/a"]
+    project.run(browser={"mode": "always", "workers": 2})
+    assert rendered(project) == ["/", "/a", "/b"]

@@ -1,0 +1,52 @@
+"""A URL is requested and listed as the site writes it."""
+
+import pytest
+
+from tests.support.server import Answer, page, redirect
+
+OURS, SORTED = "/p?z=1&a=2", "/p?a=2&z=1"
+
+
+def test_the_first_link_gives_the_spelling_and_its_twin_is_not_requested(project, site):
+    site["/"] = page("home", OURS, SORTED, "/caf%c3%a9", "/café")
+    site.plain(OURS, SORTED, "/caf%c3%a9")
+    assert project.run() == ["/", "/caf%c3%a9", OURS]
+    assert not {SORTED, "/caf%C3%A9"} & set(site.asked)
+    assert f"another order of parameters ({OURS})" in project.explain(SORTED)
+
+
+@pytest.mark.parametrize(
+    "answer", [redirect(OURS, 301), Answer(status=404), f'<link rel="canonical" href="{OURS}">{page("p")}']
+)
+def test_a_spelling_that_the_site_disowns_gives_way(project, site, answer):
+    site.update({"/": page("home", SORTED, OURS), SORTED: answer, OURS: page("p")})
+    assert project.run() == ["/", OURS]
+
+
+@pytest.mark.parametrize("slow", ["/a", "/b"])
+def test_the_order_of_answers_does_not_decide(project, site, slow):
+    site.update({"/": page("home", "/a", "/b"), "/a": page("a", OURS), "/b": page("b", SORTED)})
+    site[slow] = Answer(site[slow], delay=0.3)
+    site.plain(OURS, SORTED)
+    assert project.run() == ["/", "/a", "/b", OURS]
+
+
+def test_a_spelling_stays_while_it_is_linked(project, site):
+    site.update({"/": [page("home", OURS, SORTED), page("home", SORTED, OURS)], "/p?*": page("p")})
+    assert project.run() == project.run() == ["/", OURS]
+
+
+def test_a_new_spelling_is_no_loss_and_keeps_the_date(project, site, days_later):
+    site["/p?*"] = lambda hit: Answer(page(sorted(hit.target)), headers={"Last-Modified": stamp})
+    site["/"], stamp = page("home", *(f"/p?a={n}&z=1" for n in range(12))), "Tue, 02 Jan 2024 10:00:00 GMT"
+    project.run()
+    site["/"], stamp = page("home", *(f"/p?z=1&a={n}" for n in range(12))), "Tue, 09 Jan 2024 10:00:00 GMT"
+    days_later(1)
+    assert len(project.run()) == 13
+    assert project.dates["/p?z=1&a=3"].startswith("2024-01-02")
+
+
+@pytest.mark.parametrize("pattern", [r"\?a=2&z=", r"\?z=1&a=", "%C3%A9"])
+def test_a_pattern_matches_the_sorted_url_or_the_sites(project, site, pattern):
+    site.update({"/": page("home", "/caf%c3%a9?z=1&a=2"), "/caf*": page("p")})
+    assert project.run(crawl={"exclude": pattern}) == ["/"]

@@ -1,0 +1,104 @@
+"""What the owner is told: --explain, pages.jsonl, issues.csv and report.html."""
+
+from contextlib import closing
+
+import pytest
+
+from sitechart.browser.chrome import Chrome
+from sitechart.settings import Settings
+from tests.support.scripts import scripted
+from tests.support.server import Answer, page, redirect
+
+NASTY = '=1+1;@cmd "</td><script>document.title=1</script><img src=x onerror=alert(1)>'
+
+
+@pytest.fixture
+def crawled(project, site):
+    site["/robots.txt"] = (
+        "User-agent: other\nDisallow: /admin/x\n\nUser-agent: *\nDisallow: /a\nAllow: /ap\nDisallow: /admin/ # staff"
+    )
+    site["/"] = page("home", "/list", "/gone", "/old", "/admin/x", "/skip", "/app", "/n1", "/n2", "/untitled")
+    site.update(
+        {"/list": page("list", "/hidden", "/gone", "/copy", "/c"), "/old": redirect("/list"), "/untitled": "<p>Hello"}
+    )
+    site.update({"/hidden": Answer(headers={"X-Robots-Tag": "noindex"}), "/copy": page("same"), "/c": page("same")})
+    site.update(
+        {
+            "/app": scripted("add(link('x'))"),
+            "/p-x": Answer(page("x"), headers={"Last-Modified": "Tue, 02 Jan 2024 10:00:00 GMT"}),
+        }
+    )
+    site.update({f"/n{n}": f"<title>{NASTY.replace('<', '&lt;')}\x1b\x07\u202e</title>{n}" for n in (1, 2)})
+    project.run("-v", crawl={"exclude": "skip"})
+    assert not {"\x1b", "\x07"} & set(project.output)
+    return project
+
+
+def test_explain_gives_each_urls_fate_without_a_request(crawled, site):
+    site.log.clear()
+    for path, phrases in {
+        "/hidden": ["Not listed (noindex)", "X-Robots-Tag", "2 clicks", "    /\n    /list\n    /hidden\n"],
+        "/admin/x": ["Not listed (robots)", "line 7: Disallow: /admin/"],
+        "/gone": ["Not listed (not_found)", "404"],
+        "/copy#part": ["Not listed (duplicate)", "(/c)"],
+        "/skip": ["crawl.exclude (skip)"],
+        "/old": ["redirects (/list)"],
+        "/app": ["Listed", "Rendered: yes (empty shell)", "lastmod: none"],
+        "/p-x?utm_source=a": [
+            "Listed",
+            "/p-x (seen only after rendering)",
+            "2024-01-02T10:00:00+00:00, from its Last-Modified",
+        ],
+        "/list/": ["nothing links to it", "Did you mean /list?"],
+        "/about": ["never seen", "line 5: Disallow: /a"],
+        "/skipper": ["never seen", "crawl.exclude"],
+    }.items():
+        said = crawled.explain(path)
+        assert [phrase for phrase in phrases if phrase not in said] == [], said
+    assert site.asked == []
+
+
+def test_the_data_files_describe_the_crawl(crawled, site):
+    record = crawled.records["/list"]
+    assert (record["status"], record["depth"], record["link_count"], record["found_on"]) == (
+        200,
+        1,
+        4,
+        site.origin + "/",
+    )
+    assert (record["in_sitemap"], record["reason"], record["lastmod"]) == (True, None, crawled.dates["/list"])
+    assert sorted(holder for _, _, holder in crawled.issues("broken link")) == ["/", "/list"]
+    assert crawled.issues("duplicate title") == [(path, "'" + NASTY.replace(";", "; "), "") for path in ("/n1", "/n2")]
+    assert [url for url, *_ in crawled.issues("missing title")] == ["/app", "/untitled"]
+    assert sorted(url for url, *_ in crawled.issues("left out")) == ["/admin/x", "/copy", "/hidden", "/skip"]
+
+
+def test_slow_pages_are_reported(project, site, monkeypatch):
+    monkeypatch.setattr("sitechart.reports.issues.SLOW_SECONDS", 0.4)
+    site["/"] = Answer(page("home"), delay=0.5)
+    project.run()
+    assert [url for url, *_ in project.issues("slow page")] == ["/"]
+
+
+def test_the_report_in_a_browser_on_a_phone(crawled):
+    with closing(Chrome(Settings.from_env().browser)) as chrome:
+        chrome.start()
+        driver = chrome._driver
+        driver.set_window_size(380, 800)
+        driver.get((crawled.data / "report.html").as_uri())
+        driver.implicitly_wait(10)
+        search = driver.find_element("css selector", "#search")
+        assert driver.find_element("css selector", "h1").text == "The sitemap was updated"
+        search.send_keys("onerror n2")
+        shown = driver.execute_script(
+            "return [...document.querySelectorAll('tbody tr')].filter(r => r.offsetHeight).map(r => r.textContent)"
+        )
+        assert shown == ["/n2" + NASTY]
+        assert driver.title.endswith("sitechart report")
+        assert driver.execute_script(
+            "return [document.images.length, document.body.scrollWidth <= innerWidth, innerWidth]"
+        ) == [0, True, 380]
+
+
+def test_the_report_may_load_nothing(crawled):
+    assert """Policy" content="default-src 'none';""" in (crawled.data / "report.html").read_text()

@@ -17,11 +17,10 @@ from typing import TYPE_CHECKING, Self
 from sitechart.cli.arguments import options_from, parse_arguments, settings_from
 from sitechart.cli.console import Console
 from sitechart.cli.process import prepare_process
-from sitechart.core.errors import SitechartError
+from sitechart.core.errors import Busy, SitechartError
 from sitechart.core.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
 from sitechart.core.lanes import BROWSER, HELD, LEDGER
 from sitechart.core.options import Options
-from sitechart.core.reasons import Reason
 from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Reply, Request
 from sitechart.reports.stats import PageRecord, Result, Stats
 from sitechart.settings import Settings
@@ -34,7 +33,7 @@ __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "S
 log = logging.getLogger("sitechart")
 log.addHandler(logging.NullHandler())
 
-Progress = Callable[[int, int], None]  # the URLs done, and those waiting
+Progress = Callable[[int, int, float], None]  # the URLs done, those waiting, and the seconds left
 
 _MOST_HELD = 500
 _FROM_LEDGER_AT_ONCE = 200
@@ -45,8 +44,8 @@ def _crawl(run: Run, progress: Progress) -> None:
     from sitechart.crawl.backlog import Backlog
 
     frontier, workers, budget, backlog = run.frontier, run.workers, run.budget, Backlog(run)
-    for url in run.starts:
-        frontier.offer(Discovery(url))
+    for found in [*map(Discovery, run.starts), *run.schedule.places_to_look()]:
+        frontier.offer(found)
     while not (run.stop.is_set() or budget.is_late or budget.is_hopeless):
         if frontier.waiting[HELD] >= _MOST_HELD:
             frontier.release_held()
@@ -62,7 +61,9 @@ def _crawl(run: Run, progress: Progress) -> None:
         for download in [] if run.stop.is_set() else downloads:  # stopping cuts them short
             _record(run, download)
         frontier.save_if_due(workers.are_idle)
-        progress(budget.requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
+        progress(
+            *run.forecast.update(budget.requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
+        )
     frontier.save()
 
 
@@ -70,9 +71,7 @@ def _dispatch(run: Run, lane: str) -> None:
     queued, task = run.frontier.take(lane)
     if lane == BROWSER:
         run.workers.submit(lane, task._replace(reply=run.render_policy.spool.pop(task.url)))
-    elif run.follower.traps.cuts(queued.discovery) and not queued.is_listed:
-        run.frontier.refuse(task.url, Reason.TRAP)
-    else:
+    elif run.screen.lets_through(queued, task):
         run.budget.spend(task)
         run.workers.submit(lane, task._replace(cookies=run.bounces.due.pop(task.url, ())))
 
@@ -80,8 +79,10 @@ def _dispatch(run: Run, lane: str) -> None:
 def _take_from_ledger(run: Run) -> None:
     queued, task = run.frontier.take(LEDGER)
     if task.before:
+        run.learner.note_taken(task.before)
         run.follower.follow(queued.discovery, task.before)
     run.frontier.defer(task.url)
+    run.frontier.hurry([task.url] * run.schedule.is_urgent(task.url))
 
 
 def _record(run: Run, download: Download) -> None:
@@ -92,9 +93,11 @@ def _record(run: Run, download: Download) -> None:
     # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
     if render_why != SHELL and not (render_why and found.found_by & FoundBy.PROBE):
         as_served = run.store.stage.novelty(task.url) if task.render_why else 0
+        visit = run.learner.judged(found, visit)
         visit = visit._replace(novelty=max(as_served, run.follower.novelty(found, visit)))
-        run.schedule.note(task, visit)
+        further_pages = run.schedule.note(task, visit)
         run.follower.follow(found, visit)
+        run.frontier.hurry(further_pages)
     run.frontier.finish(visit, render_why)
     run.bounces.note(download, visit)
     run.budget.note(task, visit)
@@ -195,6 +198,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 console.say(*explain(settings, arguments.explain))
             else:
                 Crawler(settings)._run(settings.crawl.start_urls, options_from(arguments), threading.Event(), console)
+        except Busy as error:
+            if not arguments.quick:  # which has nothing to add to the run that is under way
+                log.error("%s", error)
+                return error.exit_code
         except SitechartError as error:
             log.error("%s", error)
             return error.exit_code

@@ -111,6 +111,7 @@ class Parser:
             "outline": write_outline(main.root, document.lowered, data),
             "says_missing": says_missing(title, headings, hashes.text_size),
             "wall": kind_of_wall(document.tags, main, hashes.text_size),
+            "has_fields": bool(document.tags["input"]) and next(main.root.iter("input", "textarea"), None) is not None,
             "blocks": content.blocks(main) if self._settings.secrets.has_credentials else (),
             "lines": novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
         }

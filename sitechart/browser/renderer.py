@@ -1,11 +1,12 @@
 """Rendering a page, and telling what that added to the page as served."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from typing import TYPE_CHECKING
 
+from sitechart.browser.lookout import Lookout
 from sitechart.browser.sources import Sources
 from sitechart.core import urls
 from sitechart.core.errors import BrowserMissing, SitechartError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _REQUESTS_AT_ONCE = 6  # as in a browser
 _MAX_SOURCES = 1000
+_FIRST_SOURCES, _LAST_SOURCES = 8, 2  # that a quick run checks
 _MIN_TEXT_GAIN = 40
 
 
@@ -41,6 +43,7 @@ class Renderer:
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
         self._tabs: dict[int, Tab] = {}
         self._is_closed = False
+        self.is_quick = False  # then a list is expanded only as far as it may have something new
         self.missing: BrowserMissing | None = None
 
     def close(self) -> None:
@@ -51,6 +54,8 @@ class Renderer:
 
     def is_current(self, rendering: Rendering) -> bool:
         """Whether all that a rendering depended on is as it was."""
+        if self.is_quick and rendering.gained_links and not rendering.trouble:
+            return self._sources.are_unchanged(_ends(rendering.sources, _FIRST_SOURCES, _LAST_SOURCES))
         return (
             rendering.repeatable
             and self._sources.are_unchanged(rendering.sources)
@@ -62,7 +67,7 @@ class Renderer:
         if earlier and anonymous:
             earlier = earlier._replace(sources=earlier.public_sources, expanded=False)
         try:
-            capture = self._capture(reply, self._public_sources if anonymous else self._sources)
+            capture = self._capture(reply, self._public_sources if anonymous else self._sources, self._lookout(task))
         except BrowserMissing as error:
             self.missing = error
             is_trial = task.render_why == SAMPLE or task.found_by & FoundBy.GUESS
@@ -70,6 +75,13 @@ class Renderer:
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
         shown = self._read(capture, reply, served)
+        if capture.is_partial and earlier and task.before and (before := task.before.page):
+            links = list(dict.fromkeys([*shown.links, *before.links]))
+            newest_first = earlier.newest_first or len(links) > len(before.links)
+            sources = {**earlier.sources, **capture.traffic.sources}
+            return before._replace(links=links), earlier._replace(
+                newest_first=newest_first, sources=sources, repeatable=False
+            )
         known = {*served.links, *served.guesses, task.url}
         gained = [url for url in [*shown.links, *shown.guesses] if url not in known and self._is_ours(url)]
         trouble = self._trouble(capture, earlier, shown.need == SHELL, anonymous)
@@ -83,7 +95,8 @@ class Renderer:
             trouble=trouble,
             blocked=[url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS],
             repeatable=not (trouble or traffic.has_posted or len(traffic.sources) > _MAX_SOURCES),
-            sources=dict(list(traffic.sources.items())[:_MAX_SOURCES]),
+            sources=_ends(traffic.sources, _MAX_SOURCES, _LAST_SOURCES),
+            newest_first=bool(earlier and earlier.newest_first),
             served_hash=served.change_hash,
             shown_hash=shown.change_hash,
         )
@@ -103,7 +116,18 @@ class Renderer:
         )
         return page, rendering
 
-    def _capture(self, reply: Reply, sources: Sources) -> "Capture":
+    def _lookout(self, task: Task) -> Lookout | None:
+        before = task.before
+        if not (self.is_quick and before and before.page and (earlier := before.rendering) and earlier.gained_links):
+            return None
+        known = {*before.page.links, *before.page.guesses}
+        has_no_new_end = earlier.newest_first or self._sources.are_unchanged(_ends(earlier.sources, 0, _LAST_SOURCES))
+        return Lookout(
+            lambda href: self._is_ours(url) and url not in known if (url := self._known_as(href)) else False,
+            has_no_new_end,
+        )
+
+    def _capture(self, reply: Reply, sources: Sources, lookout: Lookout | None) -> "Capture":
         # Selenium is slow to load, and many crawls never need it.
         from sitechart.browser.tab import Tab
 
@@ -113,7 +137,7 @@ class Renderer:
         if thread not in self._tabs:
             self._tabs[thread] = Tab(self._settings)
         try:
-            return self._tabs[thread].capture(reply, sources, self._pool)
+            return self._tabs[thread].capture(reply, sources, self._pool, lookout)
         finally:
             if self._is_closed:  # while it was starting
                 self._tabs[thread].close()
@@ -149,6 +173,12 @@ class Renderer:
         if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
             return 'its "view more" control gave nothing'
         return ""
+
+
+def _ends(sources: Mapping[str, Sequence[str]], first: int, last: int) -> dict[str, Sequence[str]]:
+    """They are in the order of their requests, so the last are where a list ended."""
+    pairs = list(sources.items())
+    return dict(pairs[:first] + pairs[-last:])
 
 
 def _gained_content(served: Page, shown: Page) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sitechart.browser.chrome import START_TIMEOUT, Chrome
 from sitechart.browser.devtools import BrowserError, DevTools, Message
+from sitechart.browser.lookout import Lookout
 from sitechart.browser.sources import Sources
 from sitechart.browser.traffic import Traffic
 from sitechart.core import urls
@@ -29,6 +30,7 @@ class Capture:
     """What was seen of a page, up to the end or up to `error`."""
 
     traffic: Traffic
+    lookout: Lookout | None
     html: str = ""
     links: list[tuple[str, str]] = field(default_factory=list)  # href and rel, as they appeared
     routes: list[str] = field(default_factory=list)  # where clicks would have led
@@ -36,6 +38,7 @@ class Capture:
     clicked_more: bool = False
     expanded: bool = False
     capped: bool = False
+    is_partial: bool = False  # the lookout had seen enough
     error: str = ""
 
 
@@ -57,14 +60,14 @@ class Tab:
             self._devtools.close()
         self._chrome.close()
 
-    def capture(self, document: Reply, sources: Sources, pool: Executor) -> Capture:
+    def capture(self, document: Reply, sources: Sources, pool: Executor, lookout: Lookout | None) -> Capture:
         """Whatever goes wrong costs this page at most, since the next one gets a new browser."""
         try:
             devtools = self._healthy() or self._start()
         except BrowserError as error:
             raise BrowserMissing(str(error), self._settings.remote_url) from error
         self._traffic = traffic = Traffic(document, self._frame, devtools, sources, pool)
-        capture = Capture(traffic)
+        capture = Capture(traffic, lookout)
         self._pages += 1
         try:
             self._call("Network.clearBrowserCookies", {})
@@ -164,6 +167,8 @@ class Tab:
 
     def _expand(self, capture: Capture) -> None:
         gained = has_timers = False
+        if capture.lookout:
+            capture.lookout.has_seen_enough(href for href, _ in capture.links)
         for _ in range(self._settings.max_expansions):
             capture.traffic.next_step()
             action = self._run("advance", gained)
@@ -175,6 +180,13 @@ class Tab:
             has_timers = gained and seen["timers"]
             capture.clicked_more |= action == "more"
             capture.expanded |= action == "more" and gained
+            if (
+                gained
+                and capture.lookout
+                and capture.lookout.has_seen_enough(href for href, _ in capture.links[known:])
+            ):
+                capture.is_partial = True
+                return
         capture.capped = gained
 
     def _settle(self, capture: Capture, is_load: bool = False, waits_for_timers: bool = True) -> Message:

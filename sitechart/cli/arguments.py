@@ -26,6 +26,7 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--max-depth", type=int, metavar="N", help="go no more than N clicks from a start URL")
     add("--delay", metavar="S", help="seconds between requests to one host")
     add("--allow-subdomains", action="store_true", default=None, help="also crawl the start hosts' subdomains")
+    add("--quick", action="store_true", help="look only where new pages appear, and publish them")
     add("--dry-run", action="store_true", help="say what would change; publish and remember nothing")
     add("--force", action="store_true", help="publish even if many URLs would go")
     add("--fresh", action="store_true", help="do not resume or revalidate; dates are kept")
@@ -45,7 +46,13 @@ def _from_here(text: str) -> Path:
 
 
 def options_from(arguments: argparse.Namespace) -> Options:
-    return Options(dry_run=arguments.dry_run, force=arguments.force, fresh=arguments.fresh, jsonl=arguments.jsonl)
+    return Options(
+        dry_run=arguments.dry_run,
+        force=arguments.force,
+        fresh=arguments.fresh,
+        quick=arguments.quick,
+        jsonl=arguments.jsonl,
+    )
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:

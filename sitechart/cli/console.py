@@ -4,6 +4,7 @@ import io
 import logging
 import sys
 import time
+from datetime import timedelta
 from typing import Self, TextIO
 
 from sitechart.core.text import counted, printable
@@ -51,10 +52,11 @@ class Console(logging.Handler):
             self._shown_at = 0.0
         print(*map(printable, lines), sep="\n", file=stream or sys.stdout)
 
-    def progress(self, done: int, waiting: int) -> None:
+    def progress(self, done: int, waiting: int, seconds_left: float) -> None:
         if self._is_live and (now := time.monotonic()) - self._shown_at > 0.1:
             self._shown_at = now
-            sys.stderr.write(f"\r\x1b[K{done:,} done, {waiting:,} waiting, {done / (now - self._began):,.0f} a second")
+            speed, left = done / (now - self._began), timedelta(seconds=round(max(seconds_left, 0)))
+            sys.stderr.write(f"\r\x1b[K{done:,} done, {waiting:,} waiting, {speed:,.0f} a second, at least {left} left")
             sys.stderr.flush()
 
     def summary(self, stats: Stats) -> None:

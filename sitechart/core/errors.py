@@ -19,6 +19,10 @@ class GuardError(SitechartError):
     exit_code = 3
 
 
+class Busy(SitechartError):
+    """Another run holds the data folder."""
+
+
 class BrowserMissing(SitechartError):
     """Chrome could not be started."""
 

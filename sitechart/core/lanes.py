@@ -2,4 +2,5 @@
 
 BROWSER = "(browser)"  # pages to render
 HELD = "(held)"  # links that await a trial
+LATER = "(later)"  # URLs that wait to see whether those like them led anywhere
 LEDGER = "(ledger)"  # pages whose stored links are followed in place of a request

@@ -47,6 +47,13 @@ class Reason(StrEnum):
     DUPLICATE = "duplicate"
     WRONG_GUESS = "wrong_guess"
     UNLINKED = "unlinked"
+    # No page of its own, as the site itself shows. Its like may not have been requested.
+    VIEW = "view"
+    SEARCH = "search_results"
+    UTILITY = "utility_page"
+    FORM = "repeated_form"
+    EMPTY = "empty_list"
+    BARREN = "barren_pattern"
 
     @property
     def meaning(self) -> str:
@@ -96,6 +103,12 @@ _MEANINGS = {
     Reason.DUPLICATE: "another URL has the same content",
     Reason.WRONG_GUESS: "it was only a guess, and proved to be no page",
     Reason.UNLINKED: "nothing has linked to it for sitemap.keep_failing",
+    Reason.VIEW: "it is only a view of another page, such as a filter or an order",
+    Reason.SEARCH: "it shows the results of a search, or a form filled in from its URL",
+    Reason.UTILITY: "it serves a visit and not a reader, as a sign-in, basket or search form does",
+    Reason.FORM: "it is a form that is repeated for each item",
+    Reason.EMPTY: "it is a list with nothing in it",
+    Reason.BARREN: "URLs like it gave no page and led to none",
 }
 
 # After one of these, a page keeps its entry and its links for `keep_failing`.
@@ -119,6 +132,8 @@ FAILURES = frozenset(
     }
 )
 BROKEN = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT_LOOP}
+# crawl.keep overrides these.
+LEARNT = frozenset({Reason.VIEW, Reason.SEARCH, Reason.UTILITY, Reason.FORM, Reason.EMPTY, Reason.BARREN})
 # The fetcher gives these without sending anything.
 NOT_REQUESTED = frozenset({Reason.ROBOTS, Reason.GUARD, Reason.ROBOTS_UNREADABLE, Reason.CRAWL_DELAY, Reason.HOST_DOWN})
 

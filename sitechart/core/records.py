@@ -112,6 +112,7 @@ class Page(NamedTuple):
     text_size: int = 0
     blocks: Sequence[str] = ()  # its text, read only to tell what is private, and never stored
     lines: Sequence[int] = ()  # hashes of its lines without digits and dates, for finding traps
+    has_fields: bool = False  # in its main content
     has_scripts: bool = False
     layout: str = ""  # empty if it has no scripts
     need: str = ""  # why it plainly needs a browser
@@ -125,6 +126,7 @@ class Page(NamedTuple):
 
 
 SIGN_IN, CONSENT = "sign-in", "consent"
+LATER_PAGE, NO_PARENT_YET = "later page", "?"
 # Reasons to render.
 SAMPLE = "a sample of its layout"
 LAYOUT = "its layout gains from scripts"
@@ -139,6 +141,7 @@ class Rendering(NamedTuple):
     gained_links: Sequence[str] = ()
     gained_content: bool = False
     expanded: bool = False  # a "view more" control gave links
+    newest_first: bool = False  # a quick run has found new links at its start
     capped: bool = False  # max_expansions was reached
     trouble: str = ""
     blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
@@ -176,6 +179,8 @@ class Visit(NamedTuple):
     body_hash: str = ""
     read_at: int = 0  # when its body last came, rather than a 304
     novelty: int = 0
+    kind: str = ""  # why its page is none of its own; or LATER_PAGE
+    parent: str = ""  # the page that it is a view of; or NO_PARENT_YET
     page_id: int | None = None  # where `page` is stored, once it is
     page: Page | None = None
     rendering: Rendering | None = None
@@ -197,6 +202,7 @@ class FoundBy:
     SEED = 32  # by way of a seed sitemap
     CANARY = 64  # made up, to learn the site's not-found page
     LEDGER = 128  # listed before, but nothing links to it now: an orphan
+    VIEW = 256  # by way of a URL that is no page of its own
 
 
 class Discovery(NamedTuple):

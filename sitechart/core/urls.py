@@ -18,6 +18,7 @@ _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]++|0x[0-9a-f]*+)\.?$")
 _PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)+")
 _NEEDS_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_SCRIPT = re.compile(r"\.(?:php|aspx?|cgi|jsp|cfm|pl|do)$")  # one path for many kinds of page
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
 
@@ -82,9 +83,23 @@ def without_numbers(url: str) -> str:
     return root + re.sub("[0-9]++", "#", url[len(root) :])
 
 
+def shape(url: str) -> str:
+    """Equal for URLs of one kind, as in /shop/*/*?colour&size."""
+    _, path, query = split(url)
+    first, *rest = path.rstrip("/")[1:].split("/")
+    if not rest and first and not _SCRIPT.search(first):
+        first = "*"
+    names = sorted({pair.partition("=")[0] for pair in query.split("&") if pair})
+    return "/".join(["", re.sub("[0-9]++", "#", first), *"*" * len(rest)]) + ("?" + "&".join(names) if names else "")
+
+
 def matches(pattern: re.Pattern[str], url: str) -> bool:
     """An owner's pattern may be written for the site's spelling or for the key."""
     return bool(pattern.search(url) or (may_have_twins(url) and pattern.search(key(url))))
+
+
+def is_script(url: str) -> bool:
+    return bool(_SCRIPT.search(url.partition("?")[0]))
 
 
 def origin(url: str) -> str:

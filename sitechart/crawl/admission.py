@@ -7,6 +7,7 @@ from sitechart.core.hooks import Scheduler
 from sitechart.core.lanes import BROWSER, HELD, LEDGER
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery
+from sitechart.crawl.learning import Learner
 from sitechart.crawl.schedule import Plan, Schedule
 from sitechart.crawl.scope import Scope
 from sitechart.crawl.spellings import Rivals
@@ -22,11 +23,13 @@ class Admission:
         scope: Scope,
         trials: Trials,
         schedule: Schedule,
+        learner: Learner,
         max_queue: int | None,
         scheduler: Scheduler | None,
     ) -> None:
         self._store, self.scope, self._trials, self._schedule = store, scope, trials, schedule
-        self._max_queue, self._scheduler = max_queue, scheduler
+        self._learner, self._max_queue, self._scheduler = learner, max_queue, scheduler
+        self._stand_ins: list[Discovery] = []
         self.spelling = trials.sessions.strip  # a link may have been read before its session was known
         self.release_deferred = schedule.release_deferred
 
@@ -51,6 +54,11 @@ class Admission:
             waiting += place.progress == Progress.QUEUED
         return places
 
+    def stand_ins(self) -> list[Discovery]:
+        """The pages that URLs refused since the last call stand for."""
+        found, self._stand_ins = self._stand_ins, []
+        return found
+
     def _place(self, found: Discovery, rivals: Rivals, is_known: bool, waiting: int) -> Place:
         if refusal := self.scope.refusal(found):
             return _refused(*refusal)
@@ -58,6 +66,10 @@ class Admission:
             return _refused(Reason.MAX_QUEUE)
         if "?" in found.url and self._is_doubtful(found):
             return Place(HELD, 0) if self._trials.is_undecided(found.url) else _refused(Reason.ACTION)
+        if found.depth and (advice := self._learner.ended(found.url)) and not self._store.ledger.is_listed(found.url):
+            if advice.instead:
+                self._stand_ins.append(found._replace(url=advice.instead))
+            return _refused(advice.reason, advice.detail)
         if twin := rivals.better_than(found):
             return _refused(Reason.TWIN, twin)
         if (rank := self._schedule.rank(found, is_known)) is not None:
@@ -68,8 +80,10 @@ class Admission:
 
     def _is_doubtful(self, found: Discovery) -> bool:
         is_suspect = self._trials.is_undecided(found.url) or self._trials.is_tool(found)
-        return is_suspect and found.url not in self.scope.starts and not self._store.ledger.is_listed(found.url)
+        if not is_suspect or found.url in self.scope.starts or self.scope.keeps(found.url):
+            return False
+        return not self._store.ledger.is_listed(found.url)
 
 
-def _refused(reason: Reason, rule: str = "") -> Place:
+def _refused(reason: str, rule: str = "") -> Place:
     return Place("", 0, Progress.REFUSED, reason, rule)

@@ -1,6 +1,6 @@
 """The work that waits until nothing is under way, in the order that it is taken up."""
 
-from sitechart.core.lanes import BROWSER, HELD, LEDGER
+from sitechart.core.lanes import BROWSER, HELD, LATER, LEDGER
 from sitechart.crawl.run import Run
 from sitechart.store.queue import Progress
 
@@ -14,25 +14,25 @@ class Backlog:
         """Those that workers may take from."""
         may_request = self._run.budget.has_requests
         return [
-            lane for lane in self._frontier.waiting if lane == BROWSER or (may_request and lane not in (HELD, LEDGER))
+            lane
+            for lane in self._frontier.waiting
+            if lane == BROWSER or (may_request and lane not in (HELD, LATER, LEDGER))
         ]
 
     def find_work(self) -> bool:
         frontier = self._frontier
-        for step in (
-            frontier.save,
-            self._seeds,
-            self._twins,
-            frontier.release_deferred,
-            self._renders,
-            self._rate_limited,
-        ):
+        steps = frontier.save, self._renders, self._later, self._seeds, self._twins, frontier.release_deferred
+        for step in *steps, self._rate_limited:
             step()
             while HELD in frontier.waiting and self._run.budget.has_requests and not self.lanes():
                 frontier.release_held()
             if self.lanes() or frontier.has_unfollowed:
                 return True
         return False
+
+    def _later(self) -> None:
+        self._frontier.requeue(self._run.learner.settle(), progress=Progress.REFUSED)
+        self._frontier.release_later()
 
     def _twins(self) -> None:
         self._frontier.requeue(self._run.store.queue.twins_needed_after_all(), progress=Progress.REFUSED)

@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 
 from sitechart.core import urls
+from sitechart.core.reasons import LEARNT
 from sitechart.core.records import SHELL, Discovery, FoundBy, Novelty, Page, Visit
 from sitechart.crawl.frontier import Frontier
-from sitechart.crawl.pagination import MAX_MISSES, Pagination, next_page
+from sitechart.crawl.learning import Learner
+from sitechart.crawl.pagination import MAX_MISSES, Pagination, links_back, next_page
 from sitechart.crawl.scope import Scope
 from sitechart.crawl.traps import Traps, UrlPattern
+from sitechart.crawl.visitor import Visitor
 from sitechart.store.lifecycle import Store
 
 CANARY = "sitechart-not-found-check"
 
-_INHERITED = FoundBy.SCRIPTED | FoundBy.SEED
+_INHERITED = FoundBy.SCRIPTED | FoundBy.SEED | FoundBy.VIEW
 
 
 class LinkFollower:
-    def __init__(self, store: Store, frontier: Frontier, scope: Scope) -> None:
-        self._store, self._frontier, self._scope = store, frontier, scope
+    def __init__(self, store: Store, frontier: Frontier, scope: Scope, learner: Learner, visitor: Visitor) -> None:
+        self._store, self._frontier, self._scope, self._learner = store, frontier, scope, learner
         self._pagination = Pagination(self._served_links)
-        self.traps = Traps(self._served_links)
+        self.traps = Traps(self._served_links, visitor.look_at)
         self._secure_homes: dict[str, str] = {}  # by http origin
         self._tested_origins: set[str] = set()
         self.is_outage = False
@@ -32,10 +35,12 @@ class LinkFollower:
             links = [link for link in _own_links(visit) if link in self._scope]
             if not self._pagination.adds_links(found.url, links):
                 return Novelty.DUD
-        return self.traps.novelty(found, visit.page)
+        return Novelty.LINKS if visit.kind in LEARNT else self.traps.novelty(found, visit.page)
 
     def follow(self, found: Discovery, visit: Visit) -> None:
         """Offer the frontier all that the page leads to."""
+        if visit.kind in LEARNT or self._learner.is_sample(found.url):
+            found = found._replace(found_by=found.found_by | FoundBy.VIEW)
         page, found_by = visit.page, found.found_by
         if found_by & FoundBy.CANARY:
             if CANARY in visit.redirect:  # to a slash at its end, or to a language's folder
@@ -69,7 +74,7 @@ class LinkFollower:
         if found.found_by & FoundBy.GUESS and not page.title:  # a fragment's links are no surer than it is
             found_by |= FoundBy.GUESS
         if visit.novelty > Novelty.STALE:
-            self._probe(found, 0)
+            self._probe(found, MAX_MISSES if links_back(found.url, page.links) else 0)  # a pager shows where it ends
         elif found.found_by & FoundBy.INSIDE:
             found_by |= FoundBy.INSIDE | FoundBy.SUSPECT
         scripted = set(visit.rendering.gained_links if visit.rendering else ())

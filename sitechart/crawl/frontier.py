@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
 from sitechart.core import urls
-from sitechart.core.lanes import BROWSER, HELD, LEDGER
+from sitechart.core.lanes import BROWSER, HELD, LATER, LEDGER
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery, FoundBy, Novelty, Task, Visit
 from sitechart.crawl.admission import Admission
@@ -65,6 +65,11 @@ class Frontier:
             self._move(found.url, Place(BROWSER if render_why else urls.host(found.url), -1, note=render_why))
         return len(again)
 
+    def hurry(self, wanted: list[str]) -> None:
+        """For URLs that have become urgent, if they were left to the ledger before."""
+        if wanted:
+            self.requeue(wanted, progress=Progress.DEFERRED)
+
     def release_held(self) -> None:
         """Put the links that were held back on trial, and queue or refuse each by its verdict."""
         self.save()
@@ -77,6 +82,11 @@ class Frontier:
             self._known.pop(found.url, None)
             self.offer(found)
         self.save()
+
+    def release_later(self) -> None:
+        self.save()
+        if self.waiting.pop(LATER, 0):
+            self.waiting.update(self._queue.return_to_hosts(LATER))
 
     def release_deferred(self) -> None:
         self.save()
@@ -105,13 +115,17 @@ class Frontier:
         else:
             self._done.append(queued.id)
 
+    def put_off(self, url: str) -> None:
+        """Until `release_later`."""
+        self._move(url, Place(LATER, self._let_go(url).discovery.depth))
+
     def defer(self, url: str) -> None:
         self._deferred.append(self._let_go(url).id)
 
-    def refuse(self, url: str, reason: Reason) -> None:
+    def refuse(self, url: str, reason: str, detail: str = "") -> None:
         """For a URL that was taken. A surer way to it queues it again."""
         self._let_go(url)
-        self._move(url, Place("", 0, Progress.REFUSED, reason))
+        self._move(url, Place("", 0, Progress.REFUSED, reason, detail))
 
     # Storing.
 
@@ -127,9 +141,8 @@ class Frontier:
 
     def save(self) -> None:
         self._saved_at = time.monotonic()
-        visits, done, deferred = self._visits, self._done, self._deferred
-        self._visits, self._done, self._deferred = [], [], []
-        self._store.stage.add(visits)
+        done, deferred, self._done, self._deferred = self._done, self._deferred, [], []
+        self.save_visits()
         self._queue.mark(deferred, Progress.DEFERRED)
         self._queue.mark(done, Progress.DONE)
         if done:
@@ -137,6 +150,10 @@ class Frontier:
         while self._offers:  # a correction makes further offers
             offers, self._offers = self._offers, {}
             self._admit(offers)
+
+    def save_visits(self) -> None:
+        self._store.stage.add(self._visits)
+        self._visits = []
 
     def _let_go(self, url: str) -> Queued:
         del self._active_lanes[url]
@@ -185,6 +202,8 @@ class Frontier:
         self._queue.add(placed)
         for found, place in placed:
             self._note(found.url, place)
+        for found in self._admission.stand_ins():
+            self.offer(found)
 
     def _correct(self, known: Discovery, best: Discovery, progress: int) -> None:
         url = best.url

@@ -15,6 +15,14 @@ def next_page(url: str) -> str | None:
     return number and f"{url[: number.start(1)]}{int(number[1]) + 1}{url[number.end(1) :]}"
 
 
+def links_back(url: str, links: Sequence[str]) -> bool:
+    """Whether a numbered page links to the one before it."""
+    if not (number := PAGE_NUMBER.search(url) if "?" in url else None) or int(number[1]) < 2:
+        return False
+    previous = f"{url[: number.start(1)]}{int(number[1]) - 1}{url[number.end(1) :]}"
+    return previous in links or (int(number[1]) == 2 and _unnumbered(url) in links)
+
+
 def _unnumbered(url: str) -> str:
     address, _, query = url.partition("?")
     rest = PAGE_NUMBER.sub("", "&" + query)[1:]

@@ -2,17 +2,18 @@
 
 A full run requests everything. A run that will not finish within its limit first surveys the site: it requests the
 start pages, the ends of lists and what is new on them, and follows the ledger's links for the rest. Then it spends what
-is left on pages never seen and on the longest unchecked.
+is left on pages never seen and on the longest unchecked. A quick run only requests the ends of lists and what is new.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from itertools import count
 
 from sitechart.core import urls
 from sitechart.core.reasons import FAILURES
 from sitechart.core.records import Discovery, FoundBy, Task, Visit
+from sitechart.crawl.list_ends import ListEnds
 from sitechart.settings import Settings
 from sitechart.settings.tables import MAX_PAGES
 from sitechart.store.lifecycle import Store
@@ -31,10 +32,11 @@ class Plan(Enum):
 
 
 class Schedule:
-    def __init__(self, settings: Settings, store: Store, quick: bool) -> None:
+    def __init__(self, settings: Settings, store: Store, starts: Sequence[str], quick: bool) -> None:
         self._store, self._max_pages = store, settings.crawl.max_pages
-        self.plan = _plan(settings, store, quick)
-        self.urgent: set[str] = set(store.get("list_ends", ())) if self.plan is not Plan.FULL else set()
+        self.plan = _plan(settings, store, starts, quick)
+        self.list_ends = ListEnds(store)
+        self._urgent = self.list_ends.to_request() if self.plan is not Plan.FULL else set()
         self._is_surveying = True
         self._turns = count(1)
 
@@ -46,18 +48,50 @@ class Schedule:
         """The lowest is requested first. None if the URL is not to be requested, at least for now."""
         if self.plan is Plan.FULL:
             return found.depth
-        if not found.depth or found.url in self.urgent or self._is_new_orphan(found):
+        is_past_the_end = found.found_by & FoundBy.PROBE and not found.hops and found.found_on in self._urgent
+        if not found.depth or found.url in self._urgent or is_past_the_end or self._is_new_orphan(found):
             return _URGENT
-        if is_known or (self.plan is Plan.LIMITED and self._is_surveying):
-            return None
-        return next(self._turns)
+        if self.plan is Plan.QUICK:
+            is_named = found.hops and not found.found_by & FoundBy.PROBE  # by a redirect or a canonical
+            return _URGENT if not is_known and (is_named or not found.found_on) else None
+        return None if is_known or self._is_surveying else next(self._turns)
 
-    def note(self, task: Task, visit: Visit) -> None:
-        """A link that is new on a known page, and to the ledger, leads to a new page."""
-        if self.plan is Plan.FULL or not (visit.page and task.before and task.before.page):
-            return
-        gained = set(visit.page.links).difference(task.before.page.links)
-        self.urgent |= gained - self.known(gained)
+    def is_urgent(self, url: str) -> bool:
+        return url in self._urgent
+
+    def places_to_look(self) -> list[Discovery]:
+        """Besides the start URLs. Other runs come to the ends of lists by following links."""
+        known = map(self._store.ledger.discovery, sorted(self._urgent)) if self.plan is Plan.QUICK else ()
+        return [found._replace(found_by=found.found_by & ~FoundBy.LEDGER) for found in known if found]
+
+    def note(self, task: Task, visit: Visit) -> list[str]:
+        """Make urgent what is new on a page. Returns the pages of its list that are then worth a look."""
+        if self.plan is Plan.FULL or not visit.page:
+            return []
+        earlier = task.before.page if task.before else None
+        if not earlier and self.plan is Plan.LIMITED and task.url not in self._urgent:
+            return []
+        gained = {*visit.page.links, *visit.page.guesses}.difference(
+            *(earlier.links, earlier.guesses) if earlier else ()
+        )
+        unseen = gained - self.known(gained)
+        if earlier:  # such as the page past the end of a list, once there is one
+            unseen.update(self._store.ledger.wrong_guesses_among(set(visit.page.links).difference(earlier.links)))
+        name, number = self.list_ends.place(task.url)
+        if earlier or number or self.plan is Plan.QUICK:  # under a limit, what a new page leads to takes its turn
+            self._urgent |= unseen
+        stem = name.partition("?")[0]
+        if not any(urls.origin(link) == urls.origin(task.url) and self._is_an_item(link, stem) for link in unseen):
+            return []
+        self.list_ends.note_growth(task.url)
+        further = self.list_ends.neighbours(task.url, visit.page.links)
+        self._urgent.update(further)
+        return further
+
+    def _is_an_item(self, link: str, list_path: str) -> bool:
+        """Rather than another page or view of the list."""
+        is_of_the_list = link.partition("?")[0].rstrip("/") == list_path and not urls.is_script(link)
+        return not (is_of_the_list or self.list_ends.place(link)[1])
 
     def _is_new_orphan(self, found: Discovery) -> bool:
         """Most often it has been deleted."""
@@ -77,11 +111,11 @@ class Schedule:
         return lanes
 
 
-def _plan(settings: Settings, store: Store, quick: bool) -> Plan:
+def _plan(settings: Settings, store: Store, starts: Sequence[str], quick: bool) -> Plan:
     crawl, last = settings.crawl, store.get("last_run", {})
     if not store.ledger.has_pages():
         return Plan.FULL
-    if quick:
+    if quick and store.ledger.known(starts):
         return Plan.QUICK
     if not last or (not crawl.max_time and crawl.max_pages == MAX_PAGES and last["requested"] < MAX_PAGES):
         return Plan.FULL

@@ -29,6 +29,10 @@ class Scope:
         host = urls.host(origin)
         return origin in self._origins or host in self._crawl.allowed_hosts or host.endswith(self._domains)
 
+    def keeps(self, url: str) -> bool:
+        """Whether the owner has overruled every heuristic."""
+        return bool(self._crawl.keep and _first_match(self._crawl.keep, url))
+
     def refusal(self, discovery: Discovery) -> tuple[Reason, str] | None:
         """Why the URL may not be queued, with the rule that says so. robots.txt is the fetcher's to apply."""
         url, crawl = discovery.url, self._crawl
@@ -45,7 +49,7 @@ class Scope:
         # At depth 0, it is where a start URL redirects to.
         if crawl.include and discovery.depth and not _first_match(crawl.include, url):
             return Reason.NOT_INCLUDED, ""
-        if self._is_action(discovery):
+        if self._is_action(discovery) and not self.keeps(url):
             return Reason.ACTION, ""
         if crawl.max_depth is not None and discovery.depth > crawl.max_depth:
             return Reason.MAX_DEPTH, ""

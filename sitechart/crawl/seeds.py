@@ -4,13 +4,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from sitechart.core import urls
 from sitechart.core.reasons import describe
-from sitechart.core.records import Discovery, FoundBy, Location, Request
+from sitechart.core.records import Discovery, FoundBy, Location, Reply, Request
+from sitechart.core.text import digest
 from sitechart.fetcher import Fetcher
 from sitechart.net.robots import sitemaps_in
+from sitechart.net.validators import conditions, validators
 from sitechart.settings import Settings
 from sitechart.sitemap import is_ours, read_sitemap, trusted_dates
 from sitechart.store.lifecycle import Store
@@ -25,12 +28,14 @@ class Seeds:
     """Offered once the links are exhausted, so that a page that a link reaches has its click path."""
 
     def __init__(
-        self, settings: Settings, store: Store, fetcher: Fetcher, rewrite: Callable[[str], str], with_orphans: bool
+        self, settings: Settings, store: Store, fetcher: Fetcher, rewrite: Callable[[str], str], is_quick: bool
     ) -> None:
         self._settings, self._store, self._fetcher, self._rewrite = settings, store, fetcher, rewrite
-        self._with_orphans = with_orphans
+        self._is_quick = is_quick
+        # For each file: its validators, its hash, and the files that it names. A quick run skips what has not changed.
+        self._earlier: dict[str, list[Any]] = store.get("seeds", {}) if is_quick else {}
+        self.read: dict[str, list[Any]] = {}
         self.problems: list[str] = []
-        self.files_read = 0
         self.are_spent = False
         self._has_failed = False
         self._batches = self._all()
@@ -43,9 +48,11 @@ class Seeds:
 
     def _all(self) -> Iterator[list[Discovery]]:
         seeded = self._seeded()
-        while batch := [Discovery(url, 1, FoundBy.SEED) for url in islice(seeded, _BATCH)]:
-            yield batch
-        for orphans in self._store.ledger.not_met() if self._with_orphans else ():
+        while batch := list(islice(seeded, _BATCH)):
+            known = self._store.ledger.known(batch) if self._is_quick else ()
+            if wanted := [Discovery(url, 1, FoundBy.SEED) for url in batch if url not in known]:
+                yield wanted
+        for orphans in self._store.ledger.not_met() if not self._is_quick else ():
             yield [found._replace(found_by=self._why_kept(found)) for found in orphans]
 
     def _why_kept(self, found: Discovery) -> int:
@@ -84,22 +91,26 @@ class Seeds:
             yield from (self._fetcher.public(url) for url in named if url and urls.place(url) != ours)
 
     def _locations(self, source: str | Path, is_the_owners: bool) -> Iterator[Location]:
-        data = self._contents(source, is_the_owners)
-        if data is None or (is_ours(data) and not is_the_owners):
+        etag, last_modified, known_hash, parts = self._earlier.get(str(source), ("", "", "", []))
+        reply = self._get(source, conditions(etag, last_modified))
+        if reply.status == 304 or digest(reply.body) == known_hash:
+            self.read[str(source)] = self._earlier[str(source)]
+            yield from (Location(part, is_sitemap=True) for part in parts)
             return
-        self.files_read += 1
-        for location in read_sitemap(data):
-            if url := urls.resolve(location.url, source if isinstance(source, str) else ""):
-                yield location._replace(url=url)
-
-    def _contents(self, source: str | Path, is_the_owners: bool) -> bytes | None:
-        if isinstance(source, Path):
-            if source.stat().st_size > _MAX_BYTES:
-                raise ValueError(f"it is larger than {_MAX_BYTES:,} bytes")
-            return source.read_bytes()
-        reply = self._fetcher.fetch_following(Request(source, {"accept": "*/*"}, max_bytes=_MAX_BYTES))
-        if reply.status in (404, 410) and not is_the_owners:
-            return None
+        if not is_the_owners and (reply.status in (404, 410) or is_ours(reply.body)):
+            return
         if reply.failure or reply.status != 200:
             raise ValueError(describe(reply.failure, reply.detail) if reply.failure else reply.summary)
-        return reply.body
+        named: list[str] = []
+        for location in read_sitemap(reply.body):
+            if url := urls.resolve(location.url, source if isinstance(source, str) else ""):
+                named += [url] * location.is_sitemap
+                yield location._replace(url=url)
+        self.read[str(source)] = [*validators(reply), digest(reply.body), named]
+
+    def _get(self, source: str | Path, headers: dict[str, str]) -> Reply:
+        if isinstance(source, str):
+            return self._fetcher.fetch_following(Request(source, {"accept": "*/*", **headers}, max_bytes=_MAX_BYTES))
+        if source.stat().st_size > _MAX_BYTES:
+            raise ValueError(f"it is larger than {_MAX_BYTES:,} bytes")
+        return Reply("", 200, body=source.read_bytes())

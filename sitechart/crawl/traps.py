@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from sitechart.core import urls
-from sitechart.core.records import Discovery, FoundBy, Novelty, Page
+from sitechart.core.records import Discovery, FoundBy, Novelty, Page, Request, Visit
 from sitechart.crawl.pagination import PAGE_NUMBER
 
 STALE_STREAK = 40  # enough to cross a calendar's quiet year and a half in both directions
+_FAR = 10_000_000
 _REMEMBERED = 150_000  # lines and links; past it, both are learnt anew
 
 _NUMBER = re.compile(r"[0-9a-fA-F-]{16,}+|(?<![^/])(?=[A-Za-z]*+[0-9])[A-Za-z0-9]{10,}+|[0-9]++")  # or a token
@@ -82,8 +83,9 @@ def _repeats_itself(url: str) -> bool:
 
 
 class Traps:
-    def __init__(self, links_of: Callable[[str], Sequence[str]]) -> None:
-        self._links_of = links_of
+    def __init__(self, links_of: Callable[[str], Sequence[str]], look_at: Callable[[Request], Visit]) -> None:
+        self._links_of, self._look_at = links_of, look_at
+        self._is_finite: dict[str, bool] = {}
         self._lines: set[int] = set()
         self._links: dict[str, set[int]] = {}
         self._size = 0
@@ -122,4 +124,23 @@ class Traps:
         return bool(gists)
 
     def cuts(self, discovery: Discovery) -> bool:
-        return bool(discovery.found_by & FoundBy.SUSPECT) and self._streaks[family(discovery.found_on)] >= STALE_STREAK
+        if not discovery.found_by & FoundBy.SUSPECT or self._streaks[name := family(discovery.found_on)] < STALE_STREAK:
+            return False
+        if name not in self._is_finite:
+            self._is_finite[name] = self._ends(discovery.url)
+        return not (self._is_finite[name] and family(discovery.url) == name)
+
+    def _ends(self, url: str) -> bool:
+        """Pages that differ only in their numbers are real if a number far beyond them is not found."""
+        place = url[len(urls.origin(url)) :]
+        numbers = list(re.finditer("[0-9]++", place))
+        if (
+            len(numbers) != 1
+            or _DATE.search(place)
+            or len(numbers[0][0]) > 9
+            or re.search("[A-Za-z][0-9]+[A-Za-z]", place)
+        ):
+            return False
+        far = place[: numbers[0].start()] + str(int(numbers[0][0]) + _FAR) + place[numbers[0].end() :]
+        visit = self._look_at(Request(urls.origin(url) + far, html_only=True, retries=1))
+        return visit.status in (404, 410) or bool(visit.page and visit.page.says_missing)

@@ -14,14 +14,14 @@ from sitechart.core.tokens import identity
 from sitechart.html.links import Base, distinct
 from sitechart.html.tree import Element, Tags, is_inside
 
-_NEVER_CONTENT = ("head", "title", "script", "style", "noscript", "nav", "footer", "aside", "dialog")
-_MEDIA = ("img", "iframe", "frame", "video", "source")
+_NEVER_CONTENT = ("title", "script", "style", "noscript", "nav", "footer", "dialog")
+_MEDIA = ("img", "iframe", "frame", "video", "audio", "source")
 _LONGEST_NOT_FOUND = 20_000
 _MENTIONS_ROLE_MAIN = re.compile(rb"""role=["']?main""")
 _ROLE_MAIN = etree.XPath("descendant::*[@role='main'][1]")
-_FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog"})
+_FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "alertdialog"})
 _FURNITURE_NAME = re.compile(
-    r"(?:(?:site|page|main|top|global)[_-]?)?(?:footer|nav|navbar|navigation|menu|sidebar)|masthead|site-header"
+    r"(?:(?:site|page|main|top|global)[_-]?)?(?:footer|nav|navbar|navigation|menu)|masthead|site-header"
     r"|(?:cookies?|consent|gdpr)(?:[_-]?(?:banner|bar|notice|consent|popup|dialog))?|onetrust-consent-sdk",
     re.IGNORECASE,
 )
@@ -30,11 +30,12 @@ _SPACE = b" \t\n\r\f\v"
 _HEX_AS_X = bytes(ord("x") if chr(byte) in "0123456789abcdefABCDEF-" else 32 for byte in range(256))
 _HEX_RUN = re.compile(rb"[0-9a-fA-F-]{16,}+")
 _QUERY_TOKEN = re.compile(r"=(?=[^&\n0-9]{0,64}+[0-9])[\w%.-]{10,}+")
+_OWN_LINK_WITH_QUERY = re.compile(r"^/[^\n?]*+\?.*+", re.MULTILINE)
 # What changes in an image's URL while the picture stays the same.
 _ASSET_VERSION = re.compile(
     r"^https?://[^/]*+"  # one of a CDN's hosts, which WordPress picks at random for avatars
     r"|[?&](?:v|ver|version|t|ts|_|cb|rev|hash|itok|dpl)=[^&\n]*+|\?[\w.]++$"  # logo.png?v=3
-    r"|[._/-](?![0-9]++\.)[0-9a-f]{6,}+(?=\.\w{3,4}\b)"  # logo.3fa9c1.png
+    r"|[._-](?![0-9]++\.)[0-9a-f]{6,}+(?=\.\w{3,4}\b)"  # logo.3fa9c1.png
     r"|[.-](?=[^./]{1,7}[A-Z])(?=[^./]{0,7}[a-z])[\w-]{8}(?=\.\w{3,4}\b)",  # logo-Bx7fQk2a.png
     re.MULTILINE,
 )
@@ -78,7 +79,7 @@ def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | 
 
 def _furniture(parent: Element, depth: int) -> Iterator[Element]:
     """Menus and footers that are marked only by a role, an id or a class. They sit near the top of the tree."""
-    for element in parent.iterchildren("html", "body", "div", "header", "ul", "section", "form"):
+    for element in parent.iterchildren("html", "head", "body", "div", "header", "ul", "section", "form"):
         if element.tag == "header":
             is_furniture = not is_inside(element, "section") and element.find(".//a") is not None
         else:
@@ -89,7 +90,7 @@ def _furniture(parent: Element, depth: int) -> Iterator[Element]:
         is_menu = is_furniture and "menu" in f"{element.get('id')} {element.get('class')}".lower()
         if is_furniture and element.tag != "body" and not (is_menu and element.find(".//a") is None):
             yield element
-        elif depth and element.tag in ("html", "body", "div", "form"):
+        elif depth and element.tag in ("html", "head", "body", "div", "form"):  # libxml2 lets a head run on
             yield from _furniture(element, depth - 1)
 
 
@@ -110,7 +111,8 @@ def hashes(content: Content, url: str, title: str, data: bytes, markup: bytes) -
     steady = _without_tokens(spaced).translate(None, _SPACE) if b"x" * 16 in spaced.translate(_HEX_AS_X) else text
     text_hash = digest(text).encode()
     steady_hash = text_hash if steady is text else digest(steady).encode()
-    references = _QUERY_TOKEN.sub("", links + "\n" + _ASSET_VERSION.sub("", media) if media else links)
+    references = _OWN_LINK_WITH_QUERY.sub(lambda link: steady_link(link[0]), links) if "?" in links else links
+    references += steady_media(media) if media else ""
     may_be_not_found = len(text) < _LONGEST_NOT_FOUND
     return Hashes(
         change_hash=digest(title.encode(), steady_hash, references.encode(), _without_tokens(data)),
@@ -121,6 +123,19 @@ def hashes(content: Content, url: str, title: str, data: bytes, markup: bytes) -
         else "",
         text_size=len(text),
     )
+
+
+def steady_link(link: str) -> str:
+    """One of the site's own, without what may be a token. In another site's, that is as likely a video's id."""
+    return _QUERY_TOKEN.sub("", link)
+
+
+def steady_media(source: str) -> str:
+    return _QUERY_TOKEN.sub("", _ASSET_VERSION.sub("", source))
+
+
+def steady_text(text: str) -> str:
+    return _without_tokens(text.encode()).decode() if len(text) >= 16 else text
 
 
 def _portable(links: list[str], url: str) -> str:

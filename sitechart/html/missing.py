@@ -26,4 +26,7 @@ def says_missing(title: str, headings: Sequence[str], text_size: int) -> bool:
     """For a section with a not-found page of its own, such as a shop's "Product not found"."""
     if text_size > _SHORT_TEXT:
         return False
-    return any(_STATEMENT.fullmatch(part) for part in [re.split(r" [|–—·-] ", title)[0], *headings[:1]])
+    name = re.split(r" [|–—·-] ", title)[0]
+    if name == "404" and headings and not mentions_missing(headings[0]):  # a bus route, or a room
+        return False
+    return any(_STATEMENT.fullmatch(part) for part in [name, *headings[:1]])

@@ -32,9 +32,10 @@ _RULES = f"""
     <template match="a[@href]">{_MARK}a<value-of select="@href"/>{_VALUE_END}<apply-templates/>{_LINK_END}</template>
     <template match="img|iframe|frame|video|audio|source|embed"
         >{_MARK}m<value-of select="(@data-src|@src[not(../@data-src)])"/>{_VALUE_END}<apply-templates/></template>
-    <template match="input|textarea"
-        >{_MARK}i<value-of select="concat(substring(name(), 1, 8 * (name() != 'input')), @type, '=', @name, '=')"
-        /><if test="not(@type = 'hidden')"><value-of select="@value"/></if>{_VALUE_END}</template>
+    <template match="input"
+        >{_MARK}i<value-of select="concat(@type, '=', @name, '=', @value[not(../@type = 'hidden')])"
+        />{_VALUE_END}</template>
+    <template match="textarea">{_MARK}itextarea=<value-of select="concat(@name, '=', .)"/>{_VALUE_END}</template>
     <template match="time[@datetime]"><value-of select="@datetime"/></template>
     <template match="td|th|br"><text> </text><apply-templates/></template>
 """
@@ -66,6 +67,10 @@ class Block:
         """Rather than prose with a link in it."""
         unlinked = len(self.text) - self.linked
         return bool(self.links) and (unlinked <= self.linked or unlinked <= _LONGEST_LABEL / 2)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.path.endswith((HEADING, TOP_HEADING)) and not self.in_card
 
     @property
     def is_hidden(self) -> bool:
@@ -123,7 +128,7 @@ class _Reader:
         self._block = Block("")
         self._texts: list[str] = []
         self._href: str | None = None  # of the link that is open; it may hold whole blocks
-        self._link_start = 0
+        self._link_start, self._link_has_blocks = 0, False
 
     def take(self, piece: str) -> None:
         if piece[0] == _OPEN:
@@ -132,7 +137,7 @@ class _Reader:
         elif piece == _CLOSE:
             self._close()
         elif piece == _LINK_END:
-            self._end_link()
+            self._end_link(is_last=not self._link_has_blocks)
             self._href = None
         elif piece[0] == _MARK and piece[-1] == _VALUE_END:
             self._mark(piece[1], piece[2:-1].strip())
@@ -149,6 +154,7 @@ class _Reader:
     def _mark(self, kind: str, value: str) -> None:
         if kind == "a":
             self._href, self._link_start = None if value.startswith("#") else value, len(self._texts)
+            self._link_has_blocks = False
         elif kind == "m" and value and not value.startswith("data:"):
             self._block.media.append(value)
         elif kind == "i":
@@ -156,18 +162,16 @@ class _Reader:
             name, _, given = rest.partition("=")
             self._block.fields.append((sort.lower() or "text", name, given))
 
-    def _end_link(self) -> None:
+    def _end_link(self, is_last: bool) -> None:
         if self._href is not None:
             text = " ".join("".join(self._texts[self._link_start :]).split())
-            if text or self._block.media or not self._link_is_spread():
+            if text or self._block.media or is_last:  # one that holds blocks counts for each that has something
                 self._block.links.append((self._href, text))
                 self._block.linked += len(text) + 1
 
-    def _link_is_spread(self) -> bool:
-        return self._link_start == 0 and not self._texts
-
     def _end_block(self) -> None:
-        self._end_link()
+        self._end_link(is_last=False)
+        self._link_has_blocks = True
         block, self._link_start = self._block, 0
         block.text, block.path = " ".join("".join(self._texts).split()), self._open[-1].path
         self._texts.clear()
@@ -184,10 +188,12 @@ class _Reader:
                 self._open[-1].children.append((closed.start, len(self._blocks)))
 
     def _mark_cards(self, parent: _Open) -> None:
-        cards = list(self._shaped(parent)) if len(parent.children) > 1 else []
+        cards = list(self._shaped(parent))
         shapes = Counter(shape for shape, _ in cards)
         for shape, blocks in cards:
-            for block in blocks if shapes[shape] > 1 else ():
+            has_one_heading = shape.endswith(HEADING) and sum(each.path.endswith(HEADING) for each in blocks) == 1
+            is_teaser = len(blocks) > 1 and has_one_heading and parent.path.endswith("l")  # alone in its list
+            for block in blocks if shapes[shape] > 1 or is_teaser else ():
                 block.in_card = True
 
     def _shaped(self, parent: _Open) -> Iterator[tuple[str, list[Block]]]:
@@ -196,7 +202,7 @@ class _Reader:
             blocks = self._blocks[start:end] if end - start <= self._DEEPEST else []
             size, linked = sum(len(each.text) for each in blocks), sum(each.linked for each in blocks)
             is_linked = size - linked <= _LONGEST_LABEL or linked >= _LEAST_LINKED_SHARE * size
-            is_row = len(blocks) == 1 and blocks[0].path.endswith("i") and size <= _LONGEST_CARD / 2
+            is_row = len(blocks) == 1 and blocks[0].path.endswith("i") and size <= _LONGEST_CARD
             first = next((each for each in blocks if each.is_link or (is_row and each.links)), None)
             has_title = any(each.path.endswith(TOP_HEADING) and not each.links for each in blocks)
             if first and size <= _LONGEST_CARD and (is_linked or is_row) and not has_title:

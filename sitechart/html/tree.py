@@ -16,8 +16,8 @@ _MAX_DEPTH = 256
 _PIECE = 4096  # bytes
 _INDEXED = (
     *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input", "time"),
-    *("main", "head", "style", "noscript", "nav", "footer", "aside", "dialog"),
-    *("h1", "h2", "h3", "img", "iframe", "frame", "video", "source"),
+    *("main", "style", "noscript", "nav", "footer", "dialog"),
+    *("h1", "h2", "h3", "img", "iframe", "frame", "video", "audio", "source"),
 )
 _GROUPS = (
     {tag: tag for tag in _INDEXED} | {"area": "a", "frame": "iframe"} | dict.fromkeys(("h1", "h2", "h3"), "heading")

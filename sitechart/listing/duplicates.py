@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery, FoundBy
+from sitechart.crawl.scope import Scope
 from sitechart.crawl.spellings import claim
 from sitechart.store.judging import Copy
 from sitechart.store.lifecycle import Store
@@ -22,19 +23,27 @@ def other_spellings(store: Store) -> Iterator[LeftOut]:
         yield from ((twin.id, Reason.TWIN, best.url) for twin in others)
 
 
-def duplicates(store: Store, home: str) -> Iterator[LeftOut]:
-    """Pages with the same content must also have the same title, unless only their queries differ."""
+def duplicates(store: Store, home: str, scope: Scope) -> Iterator[LeftOut]:
+    """Pages with the same content must also have the same title, unless one only adds parameters to the other."""
     for copies in store.judging.copies():
         remaining = sorted(copies, key=lambda copy: _rank(copy, home))
         for likeness in _title, _path:
-            dropped = dict(_all_but_the_first(remaining, likeness))
-            yield from ((copy.id, Reason.DUPLICATE, best) for copy, best in dropped.items())
+            dropped = {
+                copy: best
+                for copy, best in _all_but_the_first(remaining, likeness)
+                if likeness is _title or urls.shape(copy.url) != urls.shape(best)
+            }
+            yield from (
+                (copy.id, Reason.DUPLICATE, best) for copy, best in dropped.items() if not scope.keeps(copy.url)
+            )
             remaining = [copy for copy in remaining if copy not in dropped]
 
 
 def _rank(copy: Copy, home: str) -> tuple[object, ...]:
     url, is_unsure = copy.url, copy.found_by & (FoundBy.GUESS | FoundBy.LEDGER)
-    return copy.canonical != url, is_unsure, urls.authority(url) != home, not url.startswith("https:"), len(url), url
+    is_elsewhere, is_insecure = urls.authority(url) != home, not url.startswith("https:")
+    # A page that was not looked at cannot leave.
+    return not copy.taken, copy.canonical != url, is_unsure, is_elsewhere, is_insecure, len(url), url
 
 
 def _title(copy: Copy) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sitechart.crawl.scope import Scope
 from sitechart.settings import Settings
 from sitechart.store.lifecycle import Store
 
@@ -11,6 +12,7 @@ class Night(NamedTuple):
     settings: Settings
     store: Store
     starts: Sequence[str]
+    scope: Scope
     force: bool
     met_all: bool  # it requested all that it found, and the ledger's orphans
     knows_links: bool  # it followed the links of every page, from its answer or from the ledger

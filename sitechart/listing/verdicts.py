@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sitechart.core import urls
 from sitechart.core.dates import write_date
-from sitechart.core.reasons import BROKEN, Reason, Verdict
+from sitechart.core.reasons import BROKEN, LEARNT, Reason, Verdict
 from sitechart.core.records import FoundBy, Novelty
 from sitechart.listing.audience import Audience
 from sitechart.listing.canonicals import Canonicals
@@ -38,7 +38,7 @@ class Listing:
         judging = self._store.judging
         judging.leave_out(self._verdicts())
         judging.leave_out(other_spellings(self._store))
-        judging.leave_out(duplicates(self._store, self.home))
+        judging.leave_out(duplicates(self._store, self.home, self._night.scope))
 
     def _verdicts(self) -> Iterator[tuple[int, str, str]]:
         for row in self._store.judging.rows():
@@ -54,6 +54,8 @@ class Listing:
             return (Reason.WRONG_GUESS, verdict[1]) if is_wrong_guess else verdict
         if row.canonical and row.canonical != row.url and self.canonicals.obeys(row):
             return Reason.CANONICAL, row.canonical
+        if row.kind in LEARNT:
+            return Reason(row.kind), row.parent
         if row.found_by & FoundBy.LEDGER and self._has_been_unlinked_too_long(row.url):
             return Reason.UNLINKED, ""
         return None
@@ -66,15 +68,16 @@ class Listing:
             return Reason.REDIRECT_LOOP if trail[-1] in trail[:-1] else Reason.REDIRECT, target
         if row.not_found_hash is None:
             return Reason(row.reason), row.detail
-        if row.found_by & FoundBy.PROBE and row.novelty == Novelty.DUD:
+        is_open_to_doubt = not self._night.scope.keeps(row.url)
+        if is_open_to_doubt and row.found_by & FoundBy.PROBE and row.novelty == Novelty.DUD:
             return Reason.WRONG_GUESS, "it has no link that earlier pages lacked"
-        if row.found_by & FoundBy.GUESS and not (row.title or row.found_by & FoundBy.PROBE):
+        if is_open_to_doubt and row.found_by & FoundBy.GUESS and not (row.title or row.found_by & FoundBy.PROBE):
             return Reason.WRONG_GUESS, "it has no title"
         if row.noindex:
             return Reason.NOINDEX, row.noindex
         if row.private or (row.members_hash and row.not_found_hash in self._walls):
             return Reason.PRIVATE, ""
-        if self._not_found.includes(row):
+        if is_open_to_doubt and self._not_found.includes(row):
             return Reason.SOFT_404, ""
         if row.expires and row.expires < self._night.true_time:
             return Reason.EXPIRED, write_date(row.expires)
@@ -84,7 +87,7 @@ class Listing:
             return Reason.READER_ROBOTS, self.audience.reader
         if home := self._secure_homes.get(urls.origin(row.url)):
             return Reason.INSECURE, home + row.url[len(urls.origin(row.url)) :]
-        if trap := self.traps.holding(row):
+        if is_open_to_doubt and (trap := self.traps.holding(row)):
             return Reason.TRAP, trap
         return None
 

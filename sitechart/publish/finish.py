@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from itertools import islice
 
+from sitechart.core.dates import write_date
 from sitechart.core.errors import SitechartError
 from sitechart.core.records import Discovery
 from sitechart.crawl.run import Run
@@ -20,6 +21,7 @@ from sitechart.publish.swap import PublishedFiles
 from sitechart.publish.walls import check_for_walls
 from sitechart.reports.counts import sum_up
 from sitechart.reports.jsonl import write_jsonl
+from sitechart.reports.rotation import Rotation
 from sitechart.reports.stats import Stats
 from sitechart.reports.summary import write_reports
 from sitechart.reports.unusual import Unusual
@@ -67,7 +69,7 @@ class _Publication:
         self._night = _night(run)
         self._listing = Listing(self._night)
         self._listing.decide()
-        Dates(self._night, Changes(run.store.dating, run.rewrite)).decide()
+        Dates(self._night, Changes(self._night, run.rewrite, run.look_again)).decide()
         self.stats = sum_up(run, self._night, self._listing)
 
     def attempt(self) -> None:
@@ -101,11 +103,21 @@ class _Publication:
         }
         self._learn(listed=ledger.count_listed(), changes=shown, **{kind: counts[kind] for kind in shown})
         self._warn(Unusual(night, published).warnings())
+        if not (night.met_all or self.stats.quick):
+            rotation = Rotation(night, self.stats.requested)
+            self._learn(oldest_check=write_date(rotation.oldest), notes=[*self.stats.notes, *rotation.notes()])
+            self._warn(rotation.warnings())
         if not run.options.force:
             gate.check_shrinking(night, published)
 
     def _swap_files(self) -> None:
         run, night, store = self._run, self._night, self._store
+        is_idle = self.stats.quick and not any(self.stats.changes.values()) and not run.settings.sitemap.news
+        if is_idle and self._files.are_as_left:  # writing a large sitemap only to compare it would take most of the run
+            self._remember()
+            store.end(Phase.PUBLISHED)
+            self._learn(outcome="unchanged")
+            return
         listed = entries(store, run.settings.sitemap, self._listing.home, self._listing.audience, night.true_time)
         with self._files.staged(listed) as changed:
             self._remember()
@@ -118,6 +130,8 @@ class _Publication:
     def _remember(self) -> None:
         run, night, store = self._run, self._night, self._store
         store.ledger.mark_published(night.time)
+        store.set("seeds", run.seeds.read if self.stats.quick or night.knows_links else {})
+        run.schedule.list_ends.remember(knows_site=not self.stats.quick)
         if run.settings.secrets.indexnow_key:
             store.outbox.post_changes(night.time)
         if night.knows_links:
@@ -126,6 +140,8 @@ class _Publication:
         if run.schedule.plan is not Plan.QUICK:
             effort = {"requested": self.stats.requested, "seconds": time.monotonic() - run.began}
             store.set("last_run", effort | {"complete": night.met_all, "at": night.true_time})
+            if night.met_all:
+                store.set("check_ages", [])
             store.set("failing_folders", [] if night.met_all else failing_folders(store))
 
     def _learn(self, **facts: object) -> None:
@@ -143,6 +159,7 @@ def _night(run: Run) -> Night:
         run.settings,
         run.store,
         run.starts,
+        run.scope,
         run.options.force,
         met_all=followed_all and not unvisited,
         knows_links=followed_all and (not unvisited or has_stored_links),

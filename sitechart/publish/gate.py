@@ -1,7 +1,7 @@
 """What must stop a crawl from being published. Each check raises, with the cause."""
 
 from sitechart.core.errors import GuardError, SitechartError
-from sitechart.core.reasons import BROKEN, Reason, describe
+from sitechart.core.reasons import BROKEN, LEARNT, Reason, describe
 from sitechart.core.text import counted
 from sitechart.crawl.scope import Scope
 from sitechart.listing.audience import Audience
@@ -55,12 +55,13 @@ def check_starts(night: Night, stats: Stats, audience: Audience) -> list[str]:
 
 def check_shrinking(night: Night, published: int) -> None:
     """For a run whose stage has entered the ledger. A page that has lost its last link counts as lost."""
-    allowed, lost, example = night.settings.sitemap.max_shrink, 0, ""
+    allowed, lost, no_pages, example = night.settings.sitemap.max_shrink, 0, 0, ""
     for url, reason in night.store.findings.losses(night.time):
-        lost, example = lost + 1, example or f"{url} ({reason})"
+        lost, no_pages, example = lost + 1, no_pages + (reason in LEARNT), example or f"{url} ({reason})"
+    why = f" {no_pages:,} are filters, searches or other views, which report.html shows." if no_pages else ""
     share = lost / max(published, 1)
     if (share > allowed and lost > _FEW) or (share > max(allowed, 0.5) and lost >= _VERY_FEW):
         raise SitechartError(
             f"the sitemap would lose {lost:,} of its {counted(published, 'URL')} ({share:.0%}; see"
-            f" sitemap.max_shrink), such as {example}. If that is right, run again with --force"
+            f" sitemap.max_shrink), such as {example}.{why} If that is right, run again with --force"
         )

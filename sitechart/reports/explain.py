@@ -1,11 +1,12 @@
 """`--explain URL`: what became of a URL, by the last run or else by the ledger. No request is made."""
 
+import re
 from collections.abc import Iterator
 
 from sitechart.core import urls
 from sitechart.core.dates import write_date
 from sitechart.core.errors import SettingsError, SitechartError
-from sitechart.core.reasons import Reason, describe
+from sitechart.core.reasons import LEARNT, Reason, describe
 from sitechart.core.records import Discovery, FoundBy, Visit
 from sitechart.core.text import counted
 from sitechart.core.tokens import without_tokens
@@ -52,6 +53,8 @@ class _Explanation:
     def _seen(self, found: Discovery) -> Iterator[str]:
         standing, visit = self._store.ledger.standing(found.url), self._visit(found.url)
         yield (verdict := self._verdict(found.url, standing))
+        if any(f"({reason})" in verdict for reason in LEARNT):
+            yield f"To list it all the same, add to [crawl]: keep = ['{re.escape(urls.place(found.url))}$']"
         if visit:
             yield from _visited(visit, is_listed=verdict == "Listed")
         if standing and standing.unlinked_since:

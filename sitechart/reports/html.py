@@ -17,6 +17,15 @@ from sitechart.store.lifecycle import Store
 ROWS_SHOWN = 500  # of each table, so that the file opens at once for any site
 _BARS = 10
 _VERDICTS = {"published": "The sitemap was updated", "unchanged": "The sitemap is up to date"}
+_LEARNT = (
+    "URL patterns learnt",
+    "Pattern",
+    "Requested",
+    "Skipped",
+    "Example",
+    "Verdict",
+    "To overrule it, add to [crawl]",
+)
 _TABLES = {
     issues.BROKEN_LINK: ("Broken links", "Link", "Problem", "On page"),
     issues.REDIRECT: ("Redirects", "Link", "Chain", "On page"),
@@ -43,6 +52,8 @@ def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], 
             site,
         )
     ]
+    learnt = [[str(value) for value in pattern.values()] for pattern in stats.patterns]
+    tables.append(_table(_LEARNT, learnt, len(learnt), site))
     tables += [
         _table(heads, [issue[1 : len(heads)] for issue in shown.get(kind, ())], totals.get(kind, 0), site)
         for kind, heads in _TABLES.items()
@@ -57,7 +68,7 @@ def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], 
 <meta name="robots" content="noindex">
 <title>{escape(urls.authority(site))}: sitechart report</title>
 <style>{style}</style>
-{_verdict(stats, site)}
+{_verdict(stats, site, totals.get(issues.BROKEN_LINK, 0))}
 <div class="figures">{_figures(stats, totals)}</div>
 <div class="charts">{_charts(store, stats, site)}</div>
 <input type="search" id="search" placeholder="Search the tables" aria-label="Search the tables">
@@ -67,10 +78,11 @@ def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], 
 """
 
 
-def _verdict(stats: Stats, site: str) -> str:
-    mood = "bad" if stats.error else "warn" if stats.warnings else "good"
+def _verdict(stats: Stats, site: str, broken_links: int) -> str:
+    mood = "bad" if stats.error else "warn" if stats.warnings or stats.notes or broken_links else "good"
     remarks = [f"<p><strong>{escape(stats.error[:1].upper() + stats.error[1:])}</strong></p>"] if stats.error else []
     remarks += [f"<p>{escape(remark)}</p>" for remark in stats.warnings]
+    remarks += [f"<p>{counted(broken_links, 'broken link')}; see below</p>"] if broken_links else []
     remarks += [f'<p class="quiet">{escape(remark)}</p>' for remark in stats.notes]
     started = stats.started_at[:16].replace("T", " ")
     when = f"{started} UTC · {counted(stats.requested, 'request')} in {stats.seconds:,.1f} s"

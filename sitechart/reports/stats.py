@@ -16,6 +16,8 @@ class Stats:
     error: str = ""  # why it was withheld
     complete: bool = True  # false if a limit cut it short
     resumed: bool = False
+    quick: bool = False
+    oldest_check: str = ""  # of a listed page, after a run that did not request them all
     checked_for_orphans: bool = False  # a seed or the ledger named pages, and all links were followed
     listed: int = 0
     requested: int = 0
@@ -32,6 +34,7 @@ class Stats:
     sitemap: str = ""
     files_written: list[str] = field(default_factory=list)
     traps: list[dict[str, Any]] = field(default_factory=list)
+    patterns: list[dict[str, Any]] = field(default_factory=list)  # what was learnt of the site's URLs
     warnings: list[str] = field(default_factory=list)  # these need attention
     notes: list[str] = field(default_factory=list)
 

@@ -16,9 +16,11 @@ _RUNS_REMEMBERED = 30
 
 
 def write_reports(store: Store, stats: Stats, folder: Path) -> None:
-    store.set("runs", [*store.get("runs", []), [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
     with replacing(folder / "summary.json") as stream:
         stream.write(json.dumps(stats.to_dict(), indent=2) + "\n")
+    if stats.quick:  # it has seen too little to replace the night's reports
+        return
+    store.set("runs", [*store.get("runs", []), [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
     write_jsonl(store, folder / "pages.jsonl")
     shown: dict[str, list[Issue]] = defaultdict(list)
     totals: Counter[str] = Counter()

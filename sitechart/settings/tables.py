@@ -33,6 +33,9 @@ class Crawl:
         [], many(checks.pattern), "Regular expressions; a URL must hold one. Start URLs are always crawled."
     )
     exclude: Patterns = setting([], many(checks.pattern), "Regular expressions; a URL that holds one is not requested.")
+    keep: Patterns = setting(
+        [], many(checks.pattern), "Regular expressions; a URL that holds one is crawled and listed, view or not."
+    )
     drop_params: tuple[str, ...] = setting(
         [], many(checks.text), "Query parameters to drop, besides tracking and session ones. `*` is a wildcard."
     )
@@ -41,7 +44,7 @@ class Crawl:
         [], many(checks.url_or_path), "Sitemaps and feeds to crawl too, besides those that robots.txt names."
     )
     ignore_selectors: tuple[str, ...] = setting(
-        [], many(checks.selector), 'Parts of a page that are no change, such as "posted 3 days ago".'
+        [], many(checks.selector), "Parts of a page that are no change, where that is not learnt by itself."
     )
     workers: int = setting(8, whole(1, 256), "Requests at a time.")
     max_pages: int = setting(MAX_PAGES, whole(1), "Stop after requesting this many URLs.")
@@ -218,7 +221,9 @@ class Settings:
     def reach_key(self, start_urls: Sequence[str]) -> str:
         """Stands for all that decides which pages a crawl finds. Only under the same one is a page known to be new."""
         crawl = replace(self.crawl, start_urls=tuple(start_urls), workers=1, max_pages=1, max_time=None)
-        patterns = [[each.pattern for each in group] for group in (crawl.include, crawl.exclude)]  # repr cuts long ones
+        patterns = [
+            [each.pattern for each in group] for group in (crawl.include, crawl.exclude, crawl.keep)
+        ]  # repr cuts long ones
         reading = self.browser.mode, self.browser.more_selectors, self.secrets.has_credentials
         return digest(repr((crawl, patterns, self.fetch.obey_robots, reading)).encode())
 

@@ -60,10 +60,25 @@ class Dating:
         found = self._db.execute(
             "SELECT u.id, url, v.page_id, p.change_hash, p.modified, v.last_modified, v.fetched_at,"
             f" ifnull(l.status, 404) IN (404, 410), {_KNOWN} FROM {STAGED} LEFT JOIN ledger l USING (url) {_WITH_DATED}"
-            " WHERE u.id NOT IN (SELECT id FROM left_out)"
+            " WHERE NOT taken AND u.id NOT IN (SELECT id FROM left_out)"
             " AND (v.page_id IS NOT l.dated_page OR (NOT l.lastmod AND EXISTS (SELECT 1 FROM seed_dates)))"
         )
         return (Undated._make([*row[:8], Known(*row[8:])]) for row in found)
+
+    def has_new_versions(self) -> bool:
+        return bool(
+            self._db.value(
+                f"SELECT 1 FROM {STAGED} JOIN ledger l USING (url) {_WITH_DATED}"
+                " WHERE v.page_id != dated_page AND p.change_hash != dated.change_hash"
+            )
+        )
+
+    def checked_again(self) -> Iterator[tuple[str, int, int]]:
+        """In no order, each listed page that answered and has a dated version: its URL, and both pages' ids."""
+        return self._db.execute(
+            "SELECT url, dated_page, v.page_id FROM urls u JOIN visits v USING (id) JOIN ledger l USING (url)"
+            " WHERE dated_page AND v.reason = '' AND NOT taken AND u.id NOT IN (SELECT id FROM left_out)"
+        )
 
     def page(self, page_id: int) -> tuple[Page, Rendering | None]:
         row = self._db.execute(f"SELECT {PAGE_COLUMNS} FROM pages p WHERE id = ?", (page_id,)).fetchone()
@@ -88,12 +103,12 @@ class Dating:
         return self._db.column(query + " IN (301, 308)")
 
     def note_moves(self, landings: Iterable[tuple[str, str]], met_all: bool) -> bool:
-        """Where each published page that is leaving may have gone: its landing, or its path on another origin."""
+        """Where each page that is leaving, or has left, may have gone: its landing, or its path on another origin."""
         self._db.insert("moves (target, url)", landings)
         self._db.execute(
             "INSERT OR IGNORE INTO moves (target, url) SELECT place(url), url FROM ledger l"
-            " LEFT JOIN urls u USING (url) WHERE published"
-            " AND iif(u.id IS NULL, ?, u.found_by & ? OR progress = ? OR u.id IN (SELECT id FROM left_out))",
+            " LEFT JOIN urls u USING (url) WHERE (dated_page AND NOT listed) OR (published"
+            " AND iif(u.id IS NULL, ?, u.found_by & ? OR progress = ? OR u.id IN (SELECT id FROM left_out)))",
             (met_all, FoundBy.LEDGER, Progress.REFUSED),
         )
         return bool(self._db.value("SELECT 1 FROM moves"))
@@ -102,7 +117,8 @@ class Dating:
         """The page that has moved to this new URL. If several have, an equal one is it."""
         row = self._db.execute(
             f"SELECT target, url, {_KNOWN} FROM moves JOIN ledger l USING (url) {_WITH_DATED}"
-            " WHERE target IN (?1, place(?1)) AND url != ?1 ORDER BY dated.change_hash IS NOT ?2, url LIMIT 1",
+            " WHERE target IN (?1, place(?1)) AND url != ?1"
+            " ORDER BY dated.change_hash IS NOT ?2, NOT published, url LIMIT 1",
             (url, change_hash),
         ).fetchone()
         if row:

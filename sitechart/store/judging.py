@@ -23,6 +23,8 @@ class Row(NamedTuple):
     found_by: int
     found_on: str
     novelty: int
+    kind: str
+    parent: str
     reason: str
     detail: str
     redirect: str
@@ -50,6 +52,7 @@ class Copy(NamedTuple):
     title: str
     canonical: str
     alternates: str
+    taken: bool  # from the ledger, and not requested
 
 
 _ROWS = f"SELECT u.{', '.join(Row._fields)} FROM {STAGED}"
@@ -80,9 +83,9 @@ class Judging:
                     f"INSERT OR IGNORE INTO context SELECT {column} FROM {STAGED} WHERE {column} NOT IN ('', url)"
                 )
             db.execute(
-                "INSERT OR IGNORE INTO context SELECT url FROM ledger WHERE copy_hash != '' AND (listed OR verdict = ?)"
+                "INSERT OR IGNORE INTO context SELECT url FROM ledger WHERE copy_hash != '' AND listed"
                 f" AND copy_hash IN (SELECT duplicate_hash FROM {STAGED} WHERE need != ?)",
-                (Reason.DUPLICATE, SHELL),
+                (SHELL,),
             )
             db.execute(
                 "INSERT OR IGNORE INTO urls (url, depth, found_by, found_on, hops, progress, note, refusal)"

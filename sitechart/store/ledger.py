@@ -9,7 +9,7 @@ from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery, FoundBy, Visit
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.queue import Progress
-from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WITH_PAGE, unpack_visit
+from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WITH_PAGE, unpack_links, unpack_visit
 
 KEEPS_LEFT = 90 * 86400  # seconds for which a page that has left keeps its date
 _PAST_VERSIONS = 3 * 21  # characters: three hashes
@@ -65,6 +65,32 @@ class Ledger:
             json.loads(self._db.value(f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG}", as_list(wanted)))
         )
 
+    def wrong_guesses_among(self, wanted: Iterable[str]) -> list[str]:
+        query = f"SELECT url FROM ledger WHERE verdict = ? AND url {AMONG}"
+        return list(self._db.column(query, Reason.WRONG_GUESS, as_list(wanted)))
+
+    def listed_among(self, wanted: Iterable[str]) -> list[str]:
+        return list(self._db.column(f"SELECT url FROM ledger WHERE listed AND url {AMONG}", as_list(wanted)))
+
+    def links(self, url: str) -> list[str]:
+        packed = self._db.value(f"SELECT links FROM ledger v {WITH_PAGE} WHERE url = ?", url)
+        return unpack_links(packed) if packed else []
+
+    def count_links(self, url: str) -> int:
+        return self._db.value(f"SELECT link_count FROM ledger v {WITH_PAGE} WHERE url = ?", url) or 0
+
+    def finders(self, least: int, most: int) -> list[str]:
+        """The pages on which the most listed pages were found."""
+        query = "SELECT found_on FROM ledger WHERE listed AND found_on != '' GROUP BY 1 HAVING count(*) >= ?"
+        return list(self._db.column(query + " ORDER BY count(*) DESC, min(depth) LIMIT ?", least, most))
+
+    def variants_with_pages(self) -> Iterator[str]:
+        """The URLs that may be later pages of a list."""
+        may_be_later = "(kind != '' OR (instr(url, '?') AND url GLOB '*=[0-9]*') OR url LIKE '%/page/%')"
+        return self._db.column(
+            f"SELECT url FROM ledger WHERE page_id AND verdict != ? AND {may_be_later}", Reason.WRONG_GUESS
+        )
+
     def has_pages(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM ledger WHERE page_id AND listed"))
 
@@ -114,7 +140,8 @@ class Ledger:
         db.execute(
             f"INSERT INTO ledger (url, {', '.join(columns)}) SELECT url, {answer}, depth, found_by, found_on,"
             " l.id IS NULL, ifnull(l.reason, ''), ifnull(l.detail, ''), ifnull(duplicate_hash, '')"
-            f" FROM {STAGED} LEFT JOIN left_out l ON l.id = u.id WHERE true ORDER BY url"
+            f" FROM {STAGED} LEFT JOIN left_out l ON l.id = u.id"
+            f" WHERE NOT taken OR l.reason = '{Reason.INSECURE}' ORDER BY url"
             f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns)}"
         )
         db.execute(

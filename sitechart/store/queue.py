@@ -100,6 +100,12 @@ class Queue:
         self._db.execute("DELETE FROM urls WHERE progress = 0 AND lane = ?", (lane,))
         return found
 
+    def return_to_hosts(self, lane: str) -> Counter[str]:
+        """Returns how many each gains."""
+        hosts = Counter(self._db.column("SELECT host(url) FROM urls WHERE progress = 0 AND lane = ?", lane))
+        self._db.execute("UPDATE urls SET lane = host(url), rank = -1 WHERE progress = 0 AND lane = ?", (lane,))
+        return hosts
+
     def twins_needed_after_all(self) -> list[str]:
         """Those that were passed over for a spelling that proved to be missing, or to lead to them."""
         return list(
@@ -138,11 +144,11 @@ class Queue:
         return lanes
 
     def unvisited(self) -> tuple[int, int]:
-        """How many URLs the run did not get to, and how many of those no run has."""
+        """How many URLs the run did not get to, and how many of those may be pages that no run has seen."""
         row: tuple[int, int] = self._db.execute(
-            "SELECT count(*), count(*) FILTER (WHERE NOT ifnull(fetched_at, 0))"
+            "SELECT count(*), count(*) FILTER (WHERE NOT ifnull(fetched_at, 0) AND NOT u.found_by & ?)"
             " FROM urls u LEFT JOIN ledger USING (url) WHERE (progress IN (0, ?) OR note = ?) AND NOT u.found_by & ?",
-            (Progress.DEFERRED, Reason.MAX_QUEUE, FoundBy.CANARY),
+            (FoundBy.VIEW, Progress.DEFERRED, Reason.MAX_QUEUE, FoundBy.CANARY),
         ).fetchone()
         return row
 

@@ -10,7 +10,7 @@ _ANSWER_2 = """
     detail TEXT DEFAULT '', redirect TEXT DEFAULT '', failing_since INT DEFAULT 0, private INT DEFAULT 0,
     public_hash TEXT DEFAULT '', members_hash TEXT DEFAULT '', etag TEXT DEFAULT '', last_modified TEXT DEFAULT '',
     directives TEXT DEFAULT '', parse_key TEXT DEFAULT '', body_hash TEXT DEFAULT '', read_at INT DEFAULT 0,
-    novelty INT DEFAULT 0, page_id INT
+    novelty INT DEFAULT 0, kind TEXT DEFAULT '', parent TEXT DEFAULT '', page_id INT
 """
 # Script N takes a file from version N to N + 1. Add to the end; never edit one that was released.
 MIGRATIONS = [
@@ -49,7 +49,8 @@ MIGRATIONS = [
         title TEXT, description TEXT, canonical TEXT, bad_canonical TEXT, refresh TEXT, noindex TEXT, skipped_by TEXT,
         expires INT, modified INT, change_hash TEXT, duplicate_hash TEXT, not_found_hash TEXT, says_missing INT,
         text_size INT, layout TEXT, need TEXT, hash_routes INT, closed INT,
-        has_scripts INT DEFAULT 0, wall TEXT DEFAULT '', malformed TEXT DEFAULT '', ignored TEXT DEFAULT '',
+        has_fields INT DEFAULT 0, has_scripts INT DEFAULT 0,
+        wall TEXT DEFAULT '', malformed TEXT DEFAULT '', ignored TEXT DEFAULT '',
         alternates TEXT, news TEXT, videos TEXT, images TEXT, fields TEXT, headings TEXT, lines TEXT, guesses TEXT,
         rendering TEXT, link_count INT, links BLOB, outline BLOB DEFAULT x''
     );
@@ -103,6 +104,7 @@ MIGRATIONS = [
         lane TEXT, rank REAL, progress INT, note TEXT, refusal TEXT, key TEXT
     );
     CREATE INDEX queue ON urls (lane, rank) WHERE progress = 0;
+    CREATE INDEX behind_views ON urls (found_on) WHERE found_by & 256;
     CREATE INDEX twins ON urls (key) WHERE key NOT NULL;
     CREATE TABLE visits (id INTEGER PRIMARY KEY, taken INT, {_ANSWER_2});
     CREATE TABLE dates (id INTEGER PRIMARY KEY, lastmod INT, source TEXT, changed INT, new_text TEXT, is_stale INT);

@@ -4,10 +4,20 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from sitechart.core.records import MAX_HOPS, FoundBy, Visit
+from sitechart.core.records import MAX_HOPS, NO_PARENT_YET, Discovery, FoundBy, Visit
 from sitechart.store.database import Database
 from sitechart.store.queue import Progress
-from sitechart.store.rows import ANSWER, PAGE, STAGED, VISIT_COLUMNS, WITH_PAGE, pack_answer, pack_page, unpack_visit
+from sitechart.store.rows import (
+    ANSWER,
+    DISCOVERY_COLUMNS,
+    PAGE,
+    STAGED,
+    VISIT_COLUMNS,
+    WITH_PAGE,
+    pack_answer,
+    pack_page,
+    unpack_visit,
+)
 
 _STAYS_FRESH = 6 * 3600  # an interrupted run's older answers are asked for again
 _ANSWER = ", ".join(ANSWER)
@@ -58,6 +68,31 @@ class Stage:
         for column in "refresh", "canonical":
             page = f"(SELECT page_id FROM visits WHERE id = {visit})"
             self._db.execute(f"UPDATE pages SET {column} = ?3 WHERE id = {page} AND {column} = ?2", (url, old, new))
+
+    def finders_of_hidden_pages(self) -> list[str]:
+        """The pages on which a real page was found that only views lead to."""
+        return list(
+            self._db.column(
+                f"SELECT DISTINCT u.found_on FROM urls u LEFT JOIN visits v USING (id) {WITH_PAGE}"
+                f" WHERE u.found_by & {FoundBy.VIEW} AND NOT u.found_by & ? AND iif(v.id IS NULL,"
+                " (SELECT listed FROM ledger WHERE url = u.url),"
+                " kind = '' AND noindex = '' AND refresh = '' AND canonical IN ('', url))",
+                FoundBy.PROBE,
+            )
+        )
+
+    def judged_without_parent(self) -> list[Discovery]:
+        """The pages that may be views of one that had not been visited: those with a query, or a repeated title."""
+        titles = f"SELECT title FROM {STAGED} WHERE parent != '' AND instr(url, '?') = 0"
+        query = f"SELECT {DISCOVERY_COLUMNS} FROM {STAGED} WHERE kind = '' AND (parent = ? OR title IN ({titles}))"
+        return list(map(Discovery._make, self._db.execute(query, (NO_PARENT_YET,))))
+
+    def of_kind(self, kind: str) -> Iterator[str]:
+        return self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE kind = ?", kind)
+
+    def set_kind(self, url: str, kind: str, parent: str) -> None:
+        update = "UPDATE visits SET kind = ?, parent = ? WHERE id = (SELECT id FROM urls WHERE url = ?)"
+        self._db.execute(update, (kind, parent, url))
 
     def with_status(self, status: int) -> list[str]:
         return list(self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE status = ?", status))

@@ -92,3 +92,10 @@ def test_a_failing_page_keeps_its_subtree_for_a_week(project, site, days_later, 
         assert "/list" in project.output
     days_later(1.1)
     assert project.run("--force") == ["/"]
+
+
+def test_an_unchanged_body_is_not_parsed_again(project, site, monkeypatch):
+    site.update({"/": page("home", "/a"), "/a": page("a")})
+    project.run()
+    monkeypatch.delattr("sitechart.parser.Parser._document")
+    assert (project.run("-q"), project.output) == (["/", "/a"], "")

@@ -67,3 +67,24 @@ def test_a_run_cut_short_keeps_the_dates_of_a_sitemap_that_it_does_not_remember(
 def test_a_large_site_is_finished_over_several_nights(project, site):
     grow(site, 100)
     assert [len(project.run("-q", "--max-pages", "30")) for _ in range(5)] == [30, 53, 76, 99, 101]
+
+
+def test_a_limit_is_a_warning_only_when_the_checks_fall_behind(project, site, days_later):
+    grow(site, 40)
+    project.run()
+    said = []
+    for limit in [16] * 6 + [4] * 5:
+        days_later(1)
+        project.run("-q", "--max-pages", str(limit))
+        said.append("outgrows its limit" in project.output or project.output)
+    assert (said[:6], said[-1]) == ([""] * 6, True)
+    assert project.summary["oldest_check"]
+
+
+def test_a_first_run_that_will_take_hours_says_so_early(project, site):
+    site.update({"/robots.txt": "", "/": links(*(f"/p/{n}" for n in range(8000)))})
+    with project.spawn("--delay", "1") as process:
+        said = process.stdout.readline()
+        process.kill()
+    assert "2.2 hours" in said
+    assert "fetch.delay" in said

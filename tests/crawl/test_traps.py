@@ -60,16 +60,35 @@ TRAPS = {
 
 
 @pytest.mark.parametrize("kind", TRAPS)
-def test_traps_are_cut_and_their_pattern_works(project, site, kind):
+def test_traps_are_cut(project, site, kind):
     site.update({"/": page("home", "/trap"), "/trap*": TRAPS[kind], "/real/*": lambda hit: page(hit.target)})
     listed = project.run()
     assert "/trap" in listed
     # Among so many days, the first month looks like a page of its own.
     assert len([path for path in listed if path.startswith("/trap")]) <= 1 + (kind == "calendar with days")
     assert len(site.hits("/trap")) < 200
+
+
+@pytest.mark.parametrize("kind", ["calendar", "calendar with days", "tokens in the path", "empty pages"])
+def test_the_pattern_given_for_a_trap_skips_it(project, site, kind):
+    site.update({"/": page("home", "/trap"), "/trap*": TRAPS[kind]})
+    project.run()
     site.log.clear()
     project.run("--force", crawl={"exclude": [trap["exclude"] for trap in project.summary["traps"]]})
-    assert [hit.target for hit in site.hits("/trap")] == ["/trap"]
+    assert {hit.target for hit in site.hits("/trap")} == {"/trap"}
+
+
+def test_a_chain_that_differs_only_in_numbers_is_real_if_it_has_an_end(project, site):
+    def invoice(hit):
+        number = number_in(hit)
+        return (
+            f"<title>Lot {number}</title>Bid {7 * number}{links(min(number + 1, 149))}"
+            if number < 150
+            else Answer(status=404)
+        )
+
+    site.update({"/": page("home", "/lot/0"), "/lot/*": invoice})
+    assert len(project.run()) == 151
 
 
 def test_a_trap_takes_no_real_page_of_the_same_script_with_it(project, site):

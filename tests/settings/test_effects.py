@@ -22,6 +22,7 @@ OTHER_VALUES = {
         "allow_subdomains": True,
         "include": "/a",
         "exclude": "/a",
+        "keep": "/copy",
         "drop_params": "x",
         "follow_nofollow": True,
         "seed_sitemaps": "https://site.test/seeds.txt",
@@ -87,7 +88,20 @@ def build(site, other, with_scripts):
     head = f'<meta property="article:published_time" content="{write_date(int(time.time()) - 3600)}">'
     head += '<link rel="alternate" hreflang="en" href="/"><link rel="alternate" hreflang="fr" href="/a">'
     body = '<img src="/i.png"><video poster="/i.png" src="/v.mp4"></video><a rel="nofollow" href="/n">n</a>'
-    targets = ["/a", "/a?x=1", "/slow/1", *MORE, "/slow/2", "/closed", "/shy", "/private", "/d.pdf", "/flaky"]
+    site["/a/copy"] = page("/a")
+    targets = [
+        "/a",
+        "/a/copy",
+        "/a?x=1",
+        "/slow/1",
+        *MORE,
+        "/slow/2",
+        "/closed",
+        "/shy",
+        "/private",
+        "/d.pdf",
+        "/flaky",
+    ]
     site["/"] = (
         head
         + page("home", *targets, other.origin, "https://blog.site.test/", *["/app/1", "/app/2"] * with_scripts)

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from statistics import geometric_mean, median
 
+import requests
+
 from benchmarks.measure import PEERS, WORK, as_library, fresh_project, ours, peer, serving, table, timed
 from tests.support.project import ROOT, read_entries
 
@@ -94,6 +96,26 @@ def nights():
         row(name, f"{first.seconds:.2f} s", f"{second.seconds:.2f} s", f"{again:.1%}", written)
 
 
+def quick():
+    row = table("Run", "Requests", "Share", "At ten a second")
+    with serving("classifieds:10000") as starts:
+        project = fresh_project(starts)
+        scrapy = peer("scrapy", *starts).pages
+
+        def report(name, count):
+            row(name, f"{count:,}", f"{count / scrapy:.1%}", f"{count / 10:,.0f} s")
+
+        report("Scrapy, a full crawl", scrapy)
+        listed = ours(project).pages
+        report("A full night", project.summary["requested"])
+        for name, posts in {"25 new offers": 1, "nothing new": 0}.items():
+            for _ in range(posts):
+                requests.get(starts[0] + "post", timeout=5)
+            said = ours(project, "--quick", "-v").output
+            assert len(read_entries(project.sitemap)) >= listed + 25
+            report(f"`--quick`, {name}", said.count(starts[0]))
+
+
 def features():
     row = table("Feature", "200 pages", "as a library", "5,000 pages", "as a library")
     for name, (site, hosts, tables) in {
@@ -141,6 +163,9 @@ def scale(sizes=(100_000, 1_000_000)):
                     f"{run.megabytes:.0f} MB",
                 )
                 assert run.pages == size
+            hourly, megabytes = ours(project, "--quick"), sum(f.stat().st_size for f in project.data.iterdir()) >> 20
+            row(f"{size:,}", "`--quick`", f"{hourly.seconds:.1f} s", "", f"{hourly.megabytes:.0f} MB")
+            print(f"The data folder has {megabytes:,} MB.", file=sys.stderr)
     assert len(set(read_entries(project.sitemap))) == size
     row = table(f"With {size:,} entries", "Time")
     row("`--explain`", f"{ours(project, '--explain', f'/item/{size - 1}').seconds:.2f} s")
@@ -149,7 +174,7 @@ def scale(sizes=(100_000, 1_000_000)):
     shutil.rmtree(project.folder)
 
 
-TABLES = {each.__name__: each for each in (peers, latency, browser, nights, features, start_up, scale)}
+TABLES = {each.__name__: each for each in (peers, latency, browser, nights, quick, features, start_up, scale)}
 
 if __name__ == "__main__":
     set_up()

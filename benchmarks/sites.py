@@ -46,6 +46,30 @@ def catalogue(size):
     return answer
 
 
+def classifieds(size, towns=20, per_page=20):
+    """Each town lists its offers, newest first. Requesting /post adds 25."""
+
+    def answer(target):
+        nonlocal size
+        path, _, page = target.partition("?page=")
+        match path.split("/")[1:]:
+            case ["post"]:
+                size += 25
+                main = ""
+            case [""]:
+                main = anchors(f"/town/{town}" for town in range(towns))
+            case ["town", town] if offers := range(int(town), size, towns)[::-1][(int(page or 1) - 1) * per_page :]:
+                more = f'<a href="{path}?page={int(page or 1) + 1}">Next</a>' * (len(offers) > per_page)
+                main = f"<ul>{anchors(f'/offer/{n}' for n in offers[:per_page])}</ul>{more}"
+            case ["offer", number] if int(number) < size:
+                main = prose(target, 150)
+            case _:
+                return None
+        return HTML, f"<title>{path}</title><main><h1>{path}</h1>{main}</main>"
+
+    return answer
+
+
 def shop(size):
     """Pages with images and translations, and a sitemap of them all."""
 

@@ -111,9 +111,8 @@ def quick():
         for name, posts in {"25 new offers": 1, "nothing new": 0}.items():
             for _ in range(posts):
                 requests.get(starts[0] + "post", timeout=5)
-            said = ours(project, "--quick", "-v").output
-            assert len(read_entries(project.sitemap)) >= listed + 25
-            report(f"`--quick`, {name}", said.count(starts[0]))
+            assert ours(project, "--quick").pages >= listed + 25
+            report(f"`--quick`, {name}", project.summary["requested"])
 
 
 def features():

@@ -12,6 +12,7 @@ from sitechart.html.outline import FORM, TOP_HEADING, Block
 
 _SENTENCE_WORDS, _SENTENCE_LETTERS = 7, 25  # the second is for scripts that have no spaces
 _LONGEST_APOLOGY = 150  # characters; as in "Nothing matches your choice"
+_COUNT = re.compile(r"\d+ \w+")  # "250 rows" may become "1 row"
 _TICKING_NUMBERS, _ENOUGH_PROSE = 3, 100  # so many may differ by themselves, beside so many characters that do not
 
 
@@ -36,7 +37,7 @@ def likeness(page: ContentModel, parent: ContentModel, variant: Variant, is_gues
 def _has_its_parents_name(page: ContentModel, parent: ContentModel, variant: Variant) -> bool:
     """Its title may say how it is filtered or ordered, as long as something else shows that it is the same list."""
     title, theirs = page.page.title, parent.page.title
-    if title != theirs and not (theirs and set(words(theirs)) <= set(words(title))):
+    if title != theirs and not (theirs and set(words(_COUNT.sub("", theirs))) <= set(words(title))):
         return False
     if not (title or parent.headings) or not set(words(" ".join(parent.headings[:1]))) <= set(
         words(" ".join(page.headings))
@@ -115,19 +116,29 @@ def _pages_it(page: ContentModel, parent: ContentModel, variant: Variant, new_sh
     """In any language, a later page has other items, is reached by a number or an arrow, and has no pager below it."""
     if new_share < 0.5 or variant.value in ("0", "1"):
         return False
-    place = urls.place(page.url)
-    label = next(
-        (label for block in parent.blocks for href, label in block.links if parent.target(href) == place), None
-    )
-    is_numbered = variant.value.isdecimal() and (label is None or not words(label))
-    if not (is_numbered or (label and kind_of_control(label, "") and re.search("[0-9]", variant.value))):
+    labels = [
+        label
+        for block in parent.blocks
+        for href, label in block.links
+        if any((each.name, each.in_path) == (variant.name, variant.in_path) for each in _variants_at(parent, href))
+    ]
+    is_numbered = variant.value.isdecimal() and any(not words(label) for label in labels)
+    is_pointed_to = any(kind_of_control(label, "") for label in labels) and re.search("[0-9]", variant.value)
+    if not (is_numbered or is_pointed_to):
         return False
-    origin = urls.origin(page.url)
     return not any(
-        each.parent == urls.key(page.url).rstrip("/" * variant.in_path) and each.value == label == "2"
-        for target, label in _controls(page).items()
-        for each in variants(origin + target)
+        each.value == label == "2"
+        for block in page.blocks
+        for href, label in block.links
+        for each in _variants_at(page, href)
     )
+
+
+def _variants_at(model: ContentModel, href: str) -> list[Variant]:
+    """What a link adds to the page that holds it."""
+    target, own = model.target(href), urls.key(model.url).rstrip("/")
+    found = variants(urls.origin(model.url) + target) if target.startswith("/") else []
+    return [each for each in found if each.parent.rstrip("/") == own]
 
 
 def _is_the_same(page: ContentModel, parent: ContentModel, variant: Variant, new: list[Block]) -> bool:

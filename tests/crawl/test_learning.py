@@ -46,6 +46,18 @@ def test_only_a_pages_own_change_moves_its_date(project, site, shop):
         assert len(moved) == 3  # the list that shows the price
 
 
+@pytest.mark.parametrize(
+    "facts", ["<p>{price} € {views} zzz", "<p>{price}<p>{views}", "<p>Kwota: {price} Ile: {views}"]
+)
+def test_a_price_is_told_from_the_counter_beside_it(project, site, facts):
+    for night in 0, 1:
+        site["/"] = page("home", *(f"/item/{n}" for n in range(8))) + f"<p>{8 + night}"
+        for n in range(8):
+            site[f"/item/{n}"] = page(f"item {n}") + facts.format(price=20 + night * (n == 3), views=n + 50 * night)
+        project.run()
+    assert [url for url in project.summary["changes"]["modified"] if "/item/" in url] == [site.origin + "/item/3"]
+
+
 def test_the_owner_is_shown_what_was_learnt_and_can_overrule_it(project, site, shop):
     project.run()
     shelf = next(iter(shop.shelves))
@@ -91,6 +103,13 @@ def test_a_variant_of_a_list_is_listed_only_if_it_has_something_of_its_own(proje
     site.update({"/": page("home", "/shoes", "/shoes?x=y"), "/shoes": LIST.format("".join(ITEMS))})
     site["/item/*"] = lambda hit: page(hit.target)
     assert ("/shoes?x=y" in project.run()) == is_listed
+
+
+def test_a_numbered_filter_that_the_list_does_not_offer_is_no_later_page(project, site):
+    site.update({"/": page("home", "/shoes", "/shoes?maker=4"), "/item/*": lambda hit: page(hit.target)})
+    others = "".join(f"<li>{links(f'/item/{n}')}" for n in (3, 7, 8, 9))
+    site.update({"/shoes": LIST.format("".join(ITEMS)), "/shoes?maker=4": LIST.format(others)})
+    assert {"/shoes?maker=4", "/item/9"}.intersection(project.run()) == {"/item/9"}
 
 
 def test_a_view_that_answers_before_its_parent_is_still_a_view(project, site):

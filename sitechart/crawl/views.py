@@ -156,4 +156,5 @@ def _is_the_same(page: ContentModel, parent: ContentModel, variant: Variant, new
     ticked = [
         number for block in page.prose if block not in new for number in numbers(block.text) if number not in theirs
     ]
-    return not ticked or (len(ticked) <= _TICKING_NUMBERS and kept >= _ENOUGH_PROSE and variant.value not in ticked)
+    has_figures_for_it = variant.value in ticked and len(ticked) > 1
+    return not ticked or (len(ticked) <= _TICKING_NUMBERS and kept >= _ENOUGH_PROSE and not has_figures_for_it)

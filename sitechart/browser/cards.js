@@ -1,10 +1,14 @@
-// Learns where cards lead that navigate by a click handler. It runs last, when the crawler refuses every
-// request for data, and when navigating only records the address. Buttons and forms are never touched.
+// Learns where cards and selects lead, and what closed menus and tabs hold. It runs last, when the crawler refuses every
+// request for data, and when navigating only records the address. Forms and other buttons are never touched.
 
 const BARREN_CARDS = 3; // of one kind
 const MAX_CARDS = 5000;
 const CONTROLS = "a[href], button, input, select, textarea, label, summary, form, [role=button], [role=tab], [role=switch]";
 
+const CLOSED = "[aria-expanded=false], [aria-haspopup]:not([aria-expanded]), [role=tab][aria-selected=false]";
+const MAX_OPENED = 40;
+
+let isSealed = false;
 let cards = null;
 let lastCard = null;
 const barrenKinds = new Map();
@@ -35,6 +39,8 @@ function findCards() {
 }
 
 function seal() {
+  if (isSealed) return;
+  isSealed = true;
   for (const name of ["pushState", "replaceState"]) history[name] = (_state, _title, url) => record(url);
   window.navigation?.addEventListener("navigate", (event) => {
     record(event.destination.url);
@@ -43,6 +49,24 @@ function seal() {
   window.fetch = () => new Promise(() => {});
   XMLHttpRequest.prototype.send = navigator.sendBeacon = () => {};
 }
+
+// Returns true if anything was tried.
+api.openAll = async () => {
+  const isFree = (each) => each.click && !each.closest("form") && !isRealLink(each);
+  const closed = everywhere(CLOSED).filter(isFree).slice(0, MAX_OPENED);
+  const options = everywhere("select option:not(:checked)").filter(isFree).slice(0, MAX_OPENED);
+  if (closed.length || options.length) seal();
+  for (const control of closed) {
+    control.click();
+    await pause(0);
+  }
+  for (const option of options) {
+    option.selected = true;
+    option.closest("select")?.dispatchEvent(new Event("change", { bubbles: true }));
+    await pause(0);
+  }
+  return closed.length + options.length > 0;
+};
 
 // Returns true if the last click may lead somewhere yet, once a script for its route has loaded.
 api.clickCards = async () => {

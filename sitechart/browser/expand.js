@@ -4,6 +4,8 @@ const RULES = config.rules.map(([kind, pattern]) => [kind, new RegExp(pattern)])
 const BARREN_CLICKS = { more: 2, next: 1 }; // on one control
 const BARREN_LABELS = { more: 8, next: 3 }; // on all with one label, such as a "show more" under each review
 
+const NOT_HELD = /^(module|importmap|(text|application)\/javascript)$|json|rules|html|template/i; // as a script's type
+
 const barren = new Map(); // a control or a label, to the clicks in a row that gave no link
 const foundRoutes = new Set();
 let lastClick = null;
@@ -12,13 +14,23 @@ let hasTurned = false;
 let firstPath = null;
 
 const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
-const leadsAway = (link) => link.protocol !== "javascript:" && link.href.split("#")[0] !== location.href.split("#")[0];
+const leadsAway = (link) => !/^javascript:/.test(hrefOf(link)) && hrefOf(link).split("#")[0] !== location.href.split("#")[0];
 const isRealLink = (element) => !!element.closest("a[href]") && leadsAway(element.closest("a[href]"));
 const submitsForm = (element) => element.closest("button, input")?.matches("form :not([type=button]), [form]");
+const holdsThePage = (form) => !!form && form.querySelectorAll("a[href]").length > document.links.length / 2;
+const FIELDS = "textarea, select, input:not([type=hidden], [type=button], [type=submit], [type=search])";
+
+// "Next" among fields to fill may save a draft. Some sites wrap the whole page in a form, and submitting is refused anyway.
+function mayWrite(element, kind) {
+  const form = element.closest("form");
+  if (kind === "next") return submitsForm(element) || !!form?.querySelector(FIELDS);
+  return submitsForm(element) && !holdsThePage(form);
+}
 
 function labelOf(element) {
   const text = element.textContent.length < 300 ? element.textContent.replace(/\s+/g, " ") : "-";
-  const labels = [text, element.value, element.getAttribute("aria-label") ?? element.title];
+  const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : element;
+  const labels = [text, element.value, ...[element, wrapper].map((each) => each.getAttribute("aria-label") ?? each.title)];
   const given = labels.map((label) => String(label ?? "").trim().toLowerCase()).filter(Boolean);
   return given.find((label) => /[\p{L}\p{N}]/u.test(label)) ?? given[0] ?? "";
 }
@@ -49,13 +61,12 @@ function findControl(wanted, among = candidates(wanted)) {
     (barren.get(element) ?? 0) < BARREN_CLICKS[wanted] &&
     (barren.get(label) ?? 0) < BARREN_LABELS[wanted] &&
     !element.closest(":disabled, [aria-disabled=true], .disabled") &&
-    !submitsForm(element) &&
     isVisible(element);
   const own = wanted === "more" ? chosenByOwner() : [];
   for (const element of among) {
     const label = labelOf(element);
-    const matches = own.includes(element) || (kindOf(element, label) === wanted && !isRealLink(element));
-    if (matches && isUsable(element, label)) return { element, label, kind: wanted };
+    const isSafeMatch = kindOf(element, label) === wanted && !isRealLink(element) && !mayWrite(element, wanted);
+    if ((own.includes(element) || isSafeMatch) && isUsable(element, label)) return { element, label, kind: wanted };
   }
   return null;
 }
@@ -70,8 +81,18 @@ function click(control) {
   return control.kind;
 }
 
+// Speed plug-ins give scripts a type that does not run, until the visitor first moves.
+function wakeScripts() {
+  const isHeld = ({ type, src, dataset }) => (type ? !NOT_HELD.test(type) : !src && dataset.src);
+  if (![...document.scripts].some(isHeld)) return false;
+  for (const name of ["mousemove", "mouseover", "wheel"]) document.body?.dispatchEvent(new Event(name, { bubbles: true }));
+  return true;
+}
+
 api.advance = (gained) => {
+  const isFirst = firstPath === null;
   firstPath ??= location.pathname;
+  if (isFirst && wakeScripts()) return "wake";
   if (location.pathname !== firstPath) foundRoutes.add(location.href);
   for (const key of lastClick ? [lastClick.element, lastClick.label] : []) {
     barren.set(key, gained ? 0 : (barren.get(key) ?? 0) + 1);
@@ -84,7 +105,8 @@ api.advance = (gained) => {
   const more = findControl("more", again) ?? findControl("more");
   if (more || sentinels.size || listensToScroll) saved ??= serialise();
   if (more) return click(more);
-  if (scrollOnce(gained)) return "scroll";
+  mayBePolled = scrollOnce(gained);
+  if (mayBePolled) return "scroll";
   const next = findControl("next");
   return next && click(next);
 };

@@ -111,6 +111,7 @@ class Renderer:
             hash_routes=served.hash_routes or shown.hash_routes,
             layout=served.layout,
             closed=served.closed,
+            says_missing=page.says_missing or (served.need == SHELL and _lacks_its_data(task.url, traffic.statuses)),
             # What failed to render is still a shell, and must not be taken for a copy of another.
             need=SHELL if served.need == SHELL and (trouble or rendering.blocked) else "",
         )
@@ -170,6 +171,8 @@ class Renderer:
             is_expected = reply.failure is Reason.ROBOTS or (anonymous and reply.status in (401, 403))
             if not is_expected and (is_new_fault or is_empty):
                 return f"{url}: {reply.summary}"
+        if is_empty and capture.thrown:
+            return one_line(capture.thrown, 200)
         if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
             return 'its "view more" control gave nothing'
         return ""
@@ -179,6 +182,16 @@ def _ends(sources: Mapping[str, Sequence[str]], first: int, last: int) -> dict[s
     """They are in the order of their requests, so the last are where a list ended."""
     pairs = list(sources.items())
     return dict(pairs[:first] + pairs[-last:])
+
+
+def _lacks_its_data(url: str, statuses: Mapping[str, int]) -> bool:
+    """Whether every request for data that is named as the page is, such as /api/job/7 for /job/7, found nothing."""
+
+    def name(address: str) -> str:
+        return urls.split(address)[1].removesuffix(".json").rstrip("/").rpartition("/")[2]
+
+    own = [status for address, status in dict(statuses).items() if name(address) == name(url) != ""]
+    return bool(own) and all(status in (404, 410) for status in own)
 
 
 def _gained_content(served: Page, shown: Page) -> bool:

@@ -46,7 +46,9 @@ wrap(XMLHttpRequest.prototype, "send", function (original, ...args) {
 // Timers. One that was set by a chain of others is a clock or a poll, and is waited for only on a blank page.
 const MAX_CHAIN = 3;
 const timers = new Map();
-const intervals = new Set();
+const intervals = new Map(); // to their periods
+const LONGEST_POLL = 500; // ms
+let mayBePolled = false; // some pages only note a scroll, and act on it at the next tick
 let chain = 0;
 wrap(window, "setTimeout", (original, callback, delay, ...args) => {
   if (typeof callback !== "function") return original(callback, delay, ...args);
@@ -65,7 +67,7 @@ wrap(window, "setTimeout", (original, callback, delay, ...args) => {
 });
 wrap(window, "setInterval", (original, ...args) => {
   const id = original(...args);
-  intervals.add(id);
+  intervals.set(id, Number(args[1]) || 0);
   return id;
 });
 for (const name of ["clearTimeout", "clearInterval"]) {
@@ -83,12 +85,16 @@ let newLinks = [];
 let changes = 0;
 let removedLinks = 0;
 
+// In SVG, `href` is no string.
+const hrefOf = (link) => (typeof link.href === "string" ? link.href : Object.assign(document.createElement("a"), { href: link.getAttribute("href") }).href);
+
 function harvest(node) {
   if (!node.querySelectorAll) return;
   for (const link of [node, ...node.querySelectorAll("a[href], area[href]")]) {
-    if (typeof link.href !== "string" || !link.matches("a[href], area[href]") || seenLinks.has(link.href)) continue;
-    seenLinks.add(link.href);
-    newLinks.push([link.href, link.rel]);
+    const href = link.matches?.("a[href], area[href]") && hrefOf(link);
+    if (!href || seenLinks.has(href)) continue;
+    seenLinks.add(href);
+    newLinks.push([href, link.getAttribute("rel") ?? ""]);
   }
 }
 
@@ -114,6 +120,15 @@ wrap(Element.prototype, "attachShadow", (original, options) => {
   return root;
 });
 
+// React does its work in slices, each started by a message to itself.
+wrap(MessagePort.prototype, "postMessage", (original, ...args) => {
+  changes++;
+  original(...args);
+});
+
+let thrown = "";
+addEventListener("error", (event) => (thrown ||= event.message ?? ""));
+
 const everywhere = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 
 function isBlank() {
@@ -129,6 +144,9 @@ api.watch = async (settle, patience) => {
   const before = changes;
   await nextFrame();
   await nextFrame();
+  const polls = mayBePolled && !newLinks.length ? [...intervals.values()].filter((ms) => ms <= LONGEST_POLL) : [];
+  mayBePolled = false;
+  if (polls.length) await pause(Math.max(...polls));
   const links = newLinks;
   newLinks = [];
   const blank = patience > 0 && isBlank();
@@ -136,6 +154,7 @@ api.watch = async (settle, patience) => {
   return {
     links,
     blank,
+    thrown,
     address: location.href,
     quiet: document.readyState === "complete" && !pending && changes === before,
     timers: [...timers.values()].some(isAwaited) || (blank && intervals.size > 0),

@@ -39,6 +39,7 @@ class Capture:
     expanded: bool = False
     capped: bool = False
     is_partial: bool = False  # the lookout had seen enough
+    thrown: str = ""  # the first error that its scripts did not catch
     error: str = ""
 
 
@@ -158,6 +159,8 @@ class Tab:
             traffic.is_sealed = True
             while self._run("clickCards"):
                 self._settle(capture, waits_for_timers=False)
+            if self._run("openAll"):
+                self._settle(capture, waits_for_timers=False)
             capture.routes = self._run("routes") + traffic.navigations
 
     def _load(self, url: str, capture: Capture) -> str:
@@ -197,6 +200,7 @@ class Tab:
             started = traffic.started
             seen: Message = self._run("watch", self._settings.settle, _BLANK_PATIENCE if is_load else 0)
             capture.links += seen["links"]
+            capture.thrown = seen["thrown"]
             # A click that has given links need not wait for timers; the last step will.
             timers_matter = waits_for_timers and (is_load or len(capture.links) == known)
             is_quiet = seen["quiet"] and not (seen["timers"] and timers_matter)

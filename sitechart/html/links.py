@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
+from urllib.parse import urlencode
 
 from lxml import etree
 
@@ -123,6 +124,7 @@ def other_links(tags: Tags) -> Iterator[str]:
 def guesses(root: Element, tags: Tags, lowered: bytes) -> list[str]:
     """What might be a page's URL in data attributes, handlers, inline scripts and jump menus."""
     found = [option.get("value", "") for option in tags["option"] if _is_rooted(option.get("value", ""))]
+    found += (href for form in root.iter("form") for href in _as_links(form)) if b"<form" in lowered else ()
     code = [script.text for script in tags["script"] if script.text]
     if _PROMISING_DATA.search(lowered):
         for value in _DATA_ATTRIBUTES(root):
@@ -140,6 +142,20 @@ def guesses(root: Element, tags: Tags, lowered: bytes) -> list[str]:
             script = script.replace(escaped, plain)
         found += _QUOTED_URL.findall(script) + _NAVIGATION.findall(script)
     return [href for href in dict.fromkeys(found) if not _NOT_A_PAGE.search(href)]
+
+
+def _as_links(form: Element) -> list[str]:
+    """A GET form with nothing to fill in, or only one choice to make, is a link."""
+    inputs = [(each.get("type", "").lower(), each) for each in form.iter("input", "textarea")]
+    selects = [each for each in form.iter("select") if each.get("name")]
+    has_fields = any(kind not in ("hidden", "submit") for kind, _ in inputs) or len(selects) > 1
+    if form.get("method", "get").lower() != "get" or has_fields or any(map(acts, form.iter("form", "button", "input"))):
+        return []
+    fixed = {name: each.get("value", "") for kind, each in inputs if kind == "hidden" and (name := each.get("name"))}
+    options = (option.get("value") for select in selects for option in select.iter("option"))
+    choices = [{selects[0].get("name", ""): value} for value in options if value] if selects else [{}]
+    action = form.get("action", "").partition("?")[0]
+    return [f"{action}?{urlencode(fixed | choice)}" for choice in choices if fixed or choice]
 
 
 def has_hash_routes(hrefs: list[str]) -> bool:

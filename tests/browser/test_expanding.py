@@ -129,3 +129,58 @@ def test_extraction_sees_the_rendered_page(project, site):
     site["/"] = scripted("add('<b class=pay>' + 40 * 1000)")
     project.run(extract={"pay": ".pay"})
     assert project.records["/"]["fields"] == {"pay": ["40000"]}
+
+
+HIDING_PLACES = {
+    "a link in SVG": ("", "add(`<svg width=50 height=50>${link(1)}</svg>`)"),
+    "a closed menu": ('<button id="b" aria-expanded="false">=</button>', "b.onclick = () => add(link(1))"),
+    "a select": ('<select id="s"><option>a<option>b</select>', "s.onchange = () => history.pushState(0, '', 'p-' + 1)"),
+    "a held script": ('<script type="lazy"></script>', "addEventListener('mousemove', () => add(link(1)))"),
+    "a pager named by its wrapper": (
+        '<li title="Next page"><button id="b" type="button"></button></li>',
+        "b.onclick = () => add(link(1))",
+    ),
+    "a scroll that is polled for": (
+        '<div style="height:3000px"></div>',
+        "let moved; addEventListener('scroll', () => moved = true); setInterval(() => moved && add(link(1)), 250)",
+    ),
+    "work that is scheduled by messages": (
+        "",
+        """const channel = new MessageChannel(), end = performance.now() + 300, again = () => channel.port2.postMessage(0);
+        channel.port1.onmessage = () => performance.now() < end ? again() : add(link(1)); again()""",
+    ),
+    "a form around the whole page": (
+        '<form method="post"><a href="/">Home</a><button id="b">Load more</button></form>',
+        "b.onclick = () => add(link(1))",
+    ),
+}
+
+
+@pytest.mark.parametrize("place", HIDING_PLACES)
+def test_a_link_is_brought_out_of(project, site, place):
+    html, code = HIDING_PLACES[place]
+    site["/"] = article("home", code, html)
+    assert project.run() == found(1)
+
+
+def test_next_is_not_pressed_among_fields_to_fill(project, site):
+    form = '<form><input name="who"><button type="button" id="b">Next</button></form>'
+    site["/"] = article("apply", "add(link(1)); b.onclick = () => get('draft', {method: 'POST'})", form)
+    assert project.run() == found(1)
+    assert "/draft" not in site.asked
+
+
+def test_a_page_whose_own_data_is_gone_is_left_out(project, site):
+    app = scripted(
+        "fetch('/api' + location.pathname).then(async got => add(got.ok ? await got.text() : '<h1>Closed</h1>'))"
+    )
+    site.update({"/": article("home", "add(link(1) + link(2))"), "/p-1": app, "/p-2": app})
+    site.update({"/api/p-1": "<h1>Welder</h1>", "/api/p-2": Answer(status=404)})
+    assert project.run() == found(1)
+
+
+def test_a_get_form_with_nothing_to_type_is_a_link(project, site):
+    site["/"] = """<title>Home</title><form action="/p-1"><input type="hidden" name="from" value="9"></form>
+        <form action="/typed"><input name="q"></form><form action="/posted" method="post"><input type="hidden" name="a"></form>"""
+    project.run(browser={"mode": "never"})
+    assert [target for target in site.asked if "?" in target] == ["/p-1?from=9"]

@@ -111,6 +111,17 @@ api.advance = (gained) => {
   return next && click(next);
 };
 
+// A selector for a "view more" that was not pressed because it would send a form.
+api.leftAlone = () => {
+  const isLeft = (each) => kindOf(each, labelOf(each)) === "more" && mayWrite(each, "more") && isVisible(each);
+  const own = chosenByOwner();
+  const control = everywhere("button, input[type=submit]").find((each) => isLeft(each) && !own.includes(each));
+  if (!control) return "";
+  const action = control.form?.getAttribute("action");
+  const form = action ? `form[action="${CSS.escape(action)}"]` : "form";
+  return control.id ? `#${CSS.escape(control.id)}` : `${form} ${control.localName}`;
+};
+
 function serialise() {
   const root = document.documentElement;
   const shadowRoots = roots.slice(1);

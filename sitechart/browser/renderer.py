@@ -86,6 +86,7 @@ class Renderer:
         gained = [url for url in [*shown.links, *shown.guesses] if url not in known and self._is_ours(url)]
         trouble = self._trouble(capture, earlier, shown.need == SHELL, anonymous)
         traffic = capture.traffic
+        blocked = [url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS]
         rendering = Rendering(
             why=task.render_why,
             gained_links=gained,
@@ -93,7 +94,9 @@ class Renderer:
             expanded=capture.expanded,
             capped=capture.capped,
             trouble=trouble,
-            blocked=[url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS],
+            blocked=blocked,
+            blocked_data=next((url for url in blocked if url in traffic.statuses and self._is_ours(url)), ""),
+            left_alone=one_line(capture.left_alone, 200),
             repeatable=not (trouble or traffic.has_posted or len(traffic.sources) > _MAX_SOURCES),
             sources=_ends(traffic.sources, _MAX_SOURCES, _LAST_SOURCES),
             newest_first=bool(earlier and earlier.newest_first),

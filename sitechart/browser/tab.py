@@ -39,6 +39,7 @@ class Capture:
     expanded: bool = False
     capped: bool = False
     is_partial: bool = False  # the lookout had seen enough
+    left_alone: str = ""  # a selector
     thrown: str = ""  # the first error that its scripts did not catch
     error: str = ""
 
@@ -154,6 +155,7 @@ class Tab:
             capture.redirect = elsewhere[-1] if elsewhere else landed
         else:
             self._expand(capture)
+            capture.left_alone = self._run("leftAlone")
         capture.html = self._run("snapshot", self._max_bytes)
         if not capture.redirect:
             traffic.is_sealed = True

@@ -51,7 +51,7 @@ class Traffic:
         self.answered_at = time.monotonic()
         self.navigations: list[str] = []
         self.sources: dict[str, list[str]] = {}
-        self.statuses: dict[str, int] = {}  # of requests for data
+        self.statuses: dict[str, int] = {}  # of GET requests for data
         self.failures: dict[str, Reply] = {}
         self.has_posted = False
 
@@ -119,7 +119,7 @@ class Traffic:
                 self.has_posted = True
             reply = sources.asset(request) if is_asset else sources.fetch(request)
             self.sources.setdefault(request.url, describe_source(reply))
-            if not is_asset:
+            if not is_asset and request.method == "GET":
                 self.statuses[request.url] = reply.status
             is_lost_script = event["resourceType"] == "Script" and reply.status >= 400
             if reply.failure or reply.is_trouble or reply.status in (401, 403) or is_lost_script:

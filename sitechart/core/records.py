@@ -145,6 +145,8 @@ class Rendering(NamedTuple):
     capped: bool = False  # max_expansions was reached
     trouble: str = ""
     blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
+    blocked_data: str = ""  # the first of those that it would have read
+    left_alone: str = ""  # a selector for a "view more" control that was not pressed
     repeatable: bool = False  # the document and `sources` are all that it depended on
     sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
     public_sources: Mapping[str, Sequence[str]] = _NOTHING  # those of the rendering without credentials

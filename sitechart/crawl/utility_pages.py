@@ -7,6 +7,7 @@ from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Page
 from sitechart.html.content_model import ContentModel, masked
+from sitechart.html.missing import own_name
 from sitechart.html.outline import FORM, Block
 
 _LITTLE_TEXT = 250  # characters of its own
@@ -34,11 +35,9 @@ _QUOTED = "[\"'“”„«»‘’「]\\s?{}\\s?[\"'“”«»‘’」]"
 
 def may_be_utility(page: Page) -> bool:
     """For one without fields or a query: a quick look, so that most outlines need not be read."""
-    return page.text_size < _LITTLE_TEXT or any(map(_BASKET_OR_PASSWORD.fullmatch, [_name(page), *page.headings[:2]]))
-
-
-def _name(page: Page) -> str:
-    return re.split(r" [|–—·:-] ", page.title)[0]
+    return page.text_size < _LITTLE_TEXT or any(
+        map(_BASKET_OR_PASSWORD.fullmatch, [own_name(page.title), *page.headings[:2]])
+    )
 
 
 def utility_kind(page: ContentModel, home: ContentModel | None) -> Reason | None:
@@ -52,7 +51,7 @@ def utility_kind(page: ContentModel, home: ContentModel | None) -> Reason | None
         return Reason.UTILITY
     if said > _LITTLE_TEXT or any(block.media for block in own):
         return None
-    names = [_name(page.page), *(block.text for block in own if block.is_heading)][:2]
+    names = [own_name(page.page.title), *(block.text for block in own if block.is_heading)][:2]
     if any(_BASKET_OR_PASSWORD.fullmatch(name) for name in names) and _is_bare(own, kinds):
         return Reason.UTILITY
     if page.items:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+_SEPARATOR = re.compile(r" [|–—·:-] ")
 _SHORT_TEXT = 300  # an article about error 404 is longer
 _PHRASES = (
     r"(?:(?:page|product|job|article|post|item|file|content|user|category) )?not found|page (?:does not|doesn.t) exist"
@@ -22,11 +23,16 @@ def mentions_missing(title: str) -> bool:
     return bool(_MENTION.search(title))
 
 
+def own_name(title: str) -> str:
+    """Without the site's name after it."""
+    return _SEPARATOR.split(title, 1)[0]
+
+
 def says_missing(title: str, headings: Sequence[str], text_size: int) -> bool:
     """For a section with a not-found page of its own, such as a shop's "Product not found"."""
     if text_size > _SHORT_TEXT:
         return False
-    name = re.split(r" [|–—·-] ", title)[0]
+    name = own_name(title)
     if name == "404" and headings and not mentions_missing(headings[0]):  # a bus route, or a room
         return False
     return any(_STATEMENT.fullmatch(part) for part in [name, *headings[:1]])

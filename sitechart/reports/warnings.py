@@ -22,6 +22,8 @@ _WARNINGS = {
     Flag.RENDER_TROUBLE: "not wholly rendered",
     Flag.CAPPED: "still giving links at browser.max_expansions",
     Flag.SHELL_BLOCKED: "kept from rendering by robots.txt, which stops search engines too",
+    Flag.DATA_BLOCKED: "rendered without data that robots.txt forbids, so links may be missing",
+    Flag.LEFT_ALONE: 'with a "view more" button that would send a form; name it in browser.more_selectors to press it',
 }
 _NOTES = {
     Flag.HASH_ROUTES: "with links to #/ routes, which no sitemap can list; use history routing",
@@ -74,7 +76,7 @@ def with_rule(url: str, verdict: tuple[str, str], audience: Audience) -> tuple[s
 def _about_flags(meanings: Mapping[Flag, str], flagged: Flagged, audience: Audience) -> Iterator[str]:
     for flag, (count, example) in flagged.items():
         if flag in meanings:
-            if flag in (Flag.SHELL_BLOCKED, Flag.PART_BLOCKED):
+            if flag in (Flag.SHELL_BLOCKED, Flag.DATA_BLOCKED, Flag.PART_BLOCKED):
                 example += "; " + audience.rule_against(example.rpartition(" ")[2], audience.us)
             yield f"{counted(count, 'page')} {meanings[flag]} (such as {example})"
 

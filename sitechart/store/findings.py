@@ -56,8 +56,13 @@ class Flag(Enum):
         f"{_rendering('blocked')} != '[]' AND need = :shell",
         f"url || ' needs ' || {_rendering('blocked[0]')}",
     )
+    DATA_BLOCKED = (
+        f"{_rendering('blocked_data')} != '' AND need != :shell",
+        f"url || ' asks for ' || {_rendering('blocked_data')}",
+    )
+    LEFT_ALONE = f"{_rendering('left_alone')} != ''", f"url || ': ' || {_rendering('left_alone')}"
     PART_BLOCKED = (
-        f"{_rendering('blocked')} != '[]' AND need != :shell",
+        f"{_rendering('blocked')} != '[]' AND {_rendering('blocked_data')} = '' AND need != :shell",
         f"url || ' asks for ' || {_rendering('blocked[0]')}",
     )
     HASH_ROUTES = "hash_routes", "url"

@@ -184,3 +184,18 @@ def test_a_get_form_with_nothing_to_type_is_a_link(project, site):
         <form action="/typed"><input name="q"></form><form action="/posted" method="post"><input type="hidden" name="a"></form>"""
     project.run(browser={"mode": "never"})
     assert [target for target in site.asked if "?" in target] == ["/p-1?from=9"]
+
+
+def test_a_view_more_that_is_left_alone_is_named_by_a_selector_that_presses_it(project, site):
+    form = '<form method="post" action="/rows"><button>Load more</button></form>'
+    site["/"] = article("home", "add(link(1)); document.forms[0].onsubmit = () => add(link(2))", form)
+    assert project.run("-q") == found(1)
+    selector = project.output.partition(site.origin + "/: ")[2].partition(")")[0]
+    assert project.run("-q", browser={"more_selectors": selector}) == found(1, 2)
+    assert project.output == ""
+
+
+def test_data_that_robots_txt_forbids_is_a_warning(project, site):
+    site.update({"/robots.txt": "User-agent: *\nDisallow: /rows", "/": article("home", "add(link(1)); get('rows')")})
+    project.run("-q")
+    assert "Disallow: /rows" in project.output

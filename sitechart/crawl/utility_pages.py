@@ -56,7 +56,9 @@ def utility_kind(page: ContentModel, home: ContentModel | None) -> Reason | None
         return Reason.UTILITY
     if page.items:
         return None
-    if kinds & {"text", "search"} and "textarea" not in kinds and _SEARCH_WORD.search(urls.split(page.url)[1]):
+    is_built = page.url.endswith(".html")  # as a manual's search page is, with the rest of its pages
+    is_search = kinds & {"text", "search"} and "textarea" not in kinds and _SEARCH_WORD.search(urls.split(page.url)[1])
+    if is_search and not is_built:
         return Reason.UTILITY
     if any(_NOTHING_HERE.search(block.text) for block in own) and said < _LITTLE_TEXT / 2:
         return Reason.EMPTY

@@ -78,7 +78,7 @@ def test_wordpress(tmp_path, daemon, days_later):
     parts = re.findall("<loc>(.*?)</loc>", fetch_text(origin + "/wp-sitemap.xml"))
     own = [url for part in parts for url in re.findall("<loc>(.*?)</loc>", fetch_text(part))]
     missed, added = compare(listed, own, origin)
-    assert missed == ["/author/admin/"]  # the theme never links to it
+    assert missed == []  # the theme never links to the author's archive, but robots.txt names a sitemap that does
     assert [path for path in added if not re.search(r"/page/\d+/$|post-3/2/$", path)] == []
 
 

@@ -35,7 +35,10 @@ class LinkFollower:
             links = [link for link in _own_links(visit) if link in self._scope]
             if not self._pagination.adds_links(found.url, links):
                 return Novelty.DUD
-        return Novelty.LINKS if visit.kind in LEARNT else self.traps.novelty(found, visit.page)
+        # Views that lead on to further views may be a calendar, whose months repeat and so are always tried.
+        if visit.kind in LEARNT and not found.found_by & FoundBy.VIEW:
+            return Novelty.LINKS
+        return self.traps.novelty(found, visit.page)
 
     def follow(self, found: Discovery, visit: Visit) -> None:
         """Offer the frontier all that the page leads to."""

@@ -137,7 +137,7 @@ class Learner:
         self._store.set("paging_names", sorted(self._paging_names))
 
     def is_paging(self, variant: Variant) -> bool:
-        return variant.is_paging or (variant.name in self._paging_names and variant.value.isdecimal())
+        return variant.is_paging_on_site(self._paging_names)
 
     def _after(self, *spellings: str) -> Advice:
         """What a sample leads to is requested only if the sample was fruitful."""

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Set
 
 from sitechart.core import urls
-from sitechart.crawl.variants import Variant, variants
+from sitechart.crawl.variants import variants
 from sitechart.store.lifecycle import Store
 
 _LEAST_ENDS, _MOST_ENDS, _SHARE_OF_SITE = 150, 1000, 0.03
@@ -17,11 +17,7 @@ _SURE_DIRECTION = 5  # lists of one shape that grew at the same end, and none at
 
 def place_in_list(url: str, paging_names: Set[str]) -> tuple[str, float]:
     """The list that a page is part of, and its number there."""
-
-    def is_paging(variant: Variant) -> bool:
-        return variant.is_paging or (variant.name in paging_names and variant.value.isdecimal())
-
-    paging = next(filter(is_paging, variants(url)), None)
+    paging = next((each for each in variants(url) if each.is_paging_on_site(paging_names)), None)
     if not paging:
         return urls.key(url).rstrip("/"), 0
     return paging.parent.rstrip("/"), float(paging.value[:15]) if paging.value.isdecimal() else 0.5

@@ -1,7 +1,7 @@
 """The ways in which a URL may be another with something added: a parameter, a path segment or an extension."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from sitechart.core import urls
@@ -28,6 +28,9 @@ class Variant(NamedTuple):
         if _CURSOR_NAME.fullmatch(self.name):
             return not re.search("/|%2F", self.value) and bool(self.value)
         return self.value.isdecimal() and bool(_PAGING_NAME.fullmatch(self.name))
+
+    def is_paging_on_site(self, learnt_names: Set[str]) -> bool:
+        return self.is_paging or (self.name in learnt_names and self.value.isdecimal())
 
 
 def variants(url: str) -> list[Variant]:

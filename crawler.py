@@ -82,7 +82,8 @@ def _take_from_ledger(run: Run) -> None:
         run.learner.note_taken(task.before)
         run.follower.follow(queued.discovery, task.before)
     run.frontier.defer(task.url)
-    run.frontier.hurry([task.url] * run.schedule.is_urgent(task.url))
+    if run.schedule.is_urgent(task.url):
+        run.frontier.hurry([task.url])
 
 
 def _record(run: Run, download: Download) -> None:

@@ -9,7 +9,7 @@ from sitechart.core.hooks import PageProcessor
 from sitechart.core.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.core.text import REDACTED, one_line
 from sitechart.core.tokens import without_tokens
-from sitechart.html import content, directives, links, media, novelty, scripting, structured
+from sitechart.html import content, directives, links, media, scripting, structured
 from sitechart.html.document import Document
 from sitechart.html.missing import says_missing
 from sitechart.html.outline import write_outline
@@ -35,25 +35,23 @@ class Parser:
 
     def parse(self, reply: Reply) -> Page:
         document = self._document(reply)
-        selection = Selection(document.markup, self._settings)
+        selection = Selection(document, self._settings)
         head = directives.Head(document, reply.headers, self._settings.robots)
         scripts = scripting.Scripts(document, selection, self._settings.browser)
         page = self._description(document, head) | self._links(document, head) | self._selected(document, selection)
-        main = self._without_ignored(document, selection).main_content()  # last, since it cuts the tree
-        page |= self._content(document, head, main, page["title"], page["headings"])
+        data = structured.steady_text(head.nodes)
+        ignored = selection.cut_ignored()  # from here on, the tree is altered
+        main = document.main_content()
+        page |= self._content(document, main, data, page["title"], page["headings"])
         page |= self._need_for_chrome(scripts, main, page["text_size"])
         page |= self._media(document, head, main, page["title"], page["description"])
-        return Page(**page, ignored=selection.ignored)
+        return Page(**page, ignored=ignored, outline=write_outline(main.root, document.lowered, data))
 
     def _document(self, reply: Reply) -> Document:
         text, encoding = decode(reply.body, charset(reply.headers.get("content-type", "")))
         markup = text.encode(errors="replace")
         del text  # up to four times the page's size
         return Document(markup, reply.url, encoding, self._resolve)
-
-    def _without_ignored(self, document: Document, selection: Selection) -> Document:
-        trimmed = selection.without_ignored()
-        return Document(trimmed, document.url, document.encoding, self._resolve) if trimmed else document
 
     def _description(self, document: Document, head: directives.Head) -> Fields:
         headings = filter(None, (text_of(heading, 300) for heading in document.tags["heading"]))
@@ -93,27 +91,25 @@ class Parser:
         if self._settings.secrets.has_credentials:
             anchors = [None if links.acts(a) else url for a, url in zip(elements, anchors, strict=True)]
         if not self._settings.crawl.follow_nofollow and b"nofollow" in document.lowered:
-            anchors = [url for a, url in zip(elements, anchors, strict=True) if "nofollow" not in links.rels(a)]
+            marked = {a for a in elements if a.get("rel") and "nofollow" in links.rels(a)}
+            anchors = [url for a, url in zip(elements, anchors, strict=True) if a not in marked]
         return anchors
 
     def _selected(self, document: Document, selection: Selection) -> Fields:
         return {
             "skipped_by": selection.first_matching(self._settings.sitemap.skip_selectors),
-            "fields": selection.fields(document.url, self._processor),
+            "fields": selection.fields(self._processor),
         }
 
     def _content(
-        self, document: Document, head: directives.Head, main: content.Content, title: str, headings: list[str]
+        self, document: Document, main: content.Content, data: bytes, title: str, headings: list[str]
     ) -> Fields:
-        url, data = document.url, structured.steady_text(head.nodes)
-        hashes = content.hashes(main, url, title, data, document.markup)
+        hashes = content.hashes(main, document.url, title, data, document.markup)
         return hashes._asdict() | {
-            "outline": write_outline(main.root, document.lowered, data),
             "says_missing": says_missing(title, headings, hashes.text_size),
             "wall": kind_of_wall(document.tags, main, hashes.text_size),
             "has_fields": bool(document.tags["input"]) and next(main.root.iter("input", "textarea"), None) is not None,
             "blocks": content.blocks(main) if self._settings.secrets.has_credentials else (),
-            "lines": novelty.line_hashes(main, url, hashes.text_size) if novelty.may_be_endless(url) else (),
         }
 
     def _need_for_chrome(self, scripts: scripting.Scripts, main: content.Content, text_size: int) -> Fields:

@@ -16,7 +16,8 @@ def decode(body: bytes, declared: str = "") -> tuple[str, str]:
     """The text, and the encoding that it was read with."""
     detector = EncodingDetector(body, user_encodings=[declared] if declared else [], is_html=True)
     # Its search of the first twentieth is quadratic on a run of unclosed meta tags.
-    detector.declared_encoding = detector.find_declared_encoding(detector.markup[:200_000], is_html=True) or "unknown"
+    start = b"" if webencodings.lookup(declared) else detector.markup[:200_000]
+    detector.declared_encoding = detector.find_declared_encoding(start, is_html=True) or "unknown"
     for label in detector.encodings:
         if encoding := webencodings.lookup(label):
             if label == detector.declared_encoding and encoding.name.startswith("utf-16"):

@@ -111,7 +111,6 @@ class Page(NamedTuple):
     wall: str = ""  # SIGN_IN or CONSENT, if it has such a form
     text_size: int = 0
     blocks: Sequence[str] = ()  # its text, read only to tell what is private, and never stored
-    lines: Sequence[int] = ()  # hashes of its lines without digits and dates, for finding traps
     has_fields: bool = False  # in its main content
     has_scripts: bool = False
     layout: str = ""  # empty if it has no scripts

@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sitechart.core.reasons import FAILURES, Reason
 from sitechart.core.records import REDIRECTS, Download, Page, Reply, Visit, media_type
@@ -18,6 +18,7 @@ from sitechart.settings import Settings
 
 log = logging.getLogger(__name__)
 
+_MOST_ERROR_PAGES = 1000
 _DOCUMENT_TYPE = re.compile(r"application/(?:pdf|rtf|postscript|epub\+zip|msword|vnd\.(?:ms-[ep]|openxml|oasis).*)")
 
 
@@ -32,6 +33,7 @@ class ResponseClassifier:
     parser: Parser
     rewrite: Callable[[str], str]
     trusts_damage: bool  # with --force, a page that looks like an error is taken as it is
+    error_pages: set[str] = field(default_factory=set)  # the duplicate hashes of those that known pages turned into
 
     def classify(self, download: Download) -> Visit:
         before = download.task.before
@@ -104,6 +106,8 @@ class ResponseClassifier:
             page = before.page._replace(links=list(dict.fromkeys([*before.page.links, *visit.page.links])))
             return before._replace(page=page, page_id=None), visit._replace(reason=Reason.RENDER_FAILED, detail=trouble)
         if not self.trusts_damage and (found := damage(before, visit, reply)):
+            if found[0] is Reason.ERROR_PAGE and len(self.error_pages) < _MOST_ERROR_PAGES:
+                self.error_pages.add(visit.page.duplicate_hash)
             return before, visit._replace(reason=found[0], detail=found[1])
         return None
 

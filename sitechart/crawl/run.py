@@ -94,6 +94,7 @@ class Run:
         with closing(self.render_policy.spool), closing(self.renderer), closing(self.workers):
             yield
         self.learner.conclude()
+        store.set("error_pages", sorted(self.classifier.error_pages))
 
     def look_again(self, url: str) -> Page | None:
         """A second reading of a page as the public gets it, if the budget allows."""

@@ -11,6 +11,7 @@ from functools import lru_cache
 from sitechart.core import urls
 from sitechart.core.records import Discovery, FoundBy, Novelty, Page, Request, Visit
 from sitechart.crawl.pagination import PAGE_NUMBER
+from sitechart.html.novelty import Lines, may_be_endless
 
 STALE_STREAK = 40  # enough to cross a calendar's quiet year and a half in both directions
 _FAR = 10_000_000
@@ -93,7 +94,7 @@ class Traps:
 
     def novelty(self, discovery: Discovery, page: Page) -> int:
         """What the page adds to the site's text, and to its family's links."""
-        if not page.lines:
+        if not may_be_endless(discovery.url, page):
             return Novelty.LINKS
         if self._size + len(self._lines) > _REMEMBERED:
             self._lines, self._links, self._size = set(), {}, 0
@@ -102,18 +103,23 @@ class Traps:
             self._links[name] = set()
             if discovery.found_by & FoundBy.INSIDE:  # the entry page's menu is nothing new
                 self._adds_links(name, discovery.found_on, self._links_of(discovery.found_on))
-        known_lines = len(self._lines)
-        self._lines.update(page.lines)
         if self._adds_links(name, discovery.url, [*page.links, *page.guesses]):
             novelty = Novelty.LINKS
         else:
-            novelty = Novelty.TEXT if len(self._lines) > known_lines else Novelty.STALE
+            novelty = Novelty.TEXT if self._adds_text(Lines(discovery.url, page)) else Novelty.STALE
         for each in {name, family(discovery.found_on)} if discovery.found_by & FoundBy.SUSPECT else [name]:
             if novelty == Novelty.STALE:
                 self._streaks[each] += 1
             else:
                 self._streaks.pop(each, None)
         return novelty
+
+    def _adds_text(self, lines: Lines) -> bool:
+        known = len(self._lines)
+        self._lines.add(lines.longest())  # which settles it for nearly every real page
+        if len(self._lines) == known:
+            self._lines |= lines.hashes()
+        return len(self._lines) > known
 
     def _adds_links(self, name: str, url: str, links: Sequence[str]) -> bool:
         seen = self._links[name]

@@ -11,8 +11,18 @@ class Document:
         self.root: Element = build_tree(markup)
         self.tags: Tags = index_tags(self.root)
         self.base = links.Base(url, self.tags, encoding, resolve)
+        self._read_anchors()
+
+    def _read_anchors(self) -> None:
         self.hrefs = [anchor.get("href", "") for anchor in self.tags["a"]]
         self.anchors = self.base.each(self.hrefs)
+
+    def remove(self, elements: list[Element]) -> None:
+        for element in elements:
+            element.clear(keep_tail=True)
+            element.tag = "span"
+        self.tags = index_tags(self.root)
+        self._read_anchors()
 
     def title(self) -> str:
         return next((text_of(title) for title in self.tags["title"] if not is_inside(title, "svg")), "")

@@ -6,15 +6,12 @@ from string import ascii_lowercase, punctuation
 from urllib.parse import unquote_plus
 from zlib import crc32
 
-from lxml import etree
-
 from sitechart.core import urls
-from sitechart.html.content import Content
+from sitechart.core.records import Page
+from sitechart.html.outline import longest_text, skim_outline
 
 _MAX_TEXT = 100_000  # the pages of a trap are small
-_MAX_LINES = 1000
 _SHORT_LINE = 200  # only these are searched for dates and for words from the URL
-_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
 _DIGIT = re.compile(r"[0-9]")
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _TOKEN_PARTS = ascii_lowercase.encode() + b"-_+/="
@@ -32,8 +29,10 @@ _DATE_WORDS = frozenset(
 )
 
 
-def may_be_endless(url: str) -> bool:
-    """Endless URLs need numbers, queries, or paths that grow. A plain file's page is spared the work."""
+def may_be_endless(url: str, page: Page) -> bool:
+    """Endless URLs need numbers, queries, or paths that grow."""
+    if not page.outline or page.text_size > _MAX_TEXT:
+        return False
     _, path, query = urls.split(url)
     if query or _DIGIT.search(path):
         return True
@@ -41,21 +40,25 @@ def may_be_endless(url: str) -> bool:
     return len(segments) > 1 and ("." not in segments[-1] or len(set(segments)) < len(segments) - 1)
 
 
-def line_hashes(content: Content, url: str, text_size: int) -> list[int]:
-    """Empty for a page that is too large to be part of a trap."""
-    if text_size > _MAX_TEXT:
-        return []
-    _, path, query = urls.split(url)
-    # A filter page repeats the choices that its URL holds.
-    choices = " ".join([query, *path.split("/")[3:]]).strip()
-    echoed = frozenset(_words(_folded(unquote_plus(choices)))) if choices else frozenset()
-    hashes = {
-        _short_line_hash(line, echoed) if len(line) < _SHORT_LINE else crc32(_without_numbers(line))
-        for line in set(_folded("\n".join(_TEXTS(content.root))).split(b"\n"))
-    }
-    # A gallery's pages differ only in their pictures.
-    hashes.update(crc32(source.partition("?")[0].encode()) for source in content.media)
-    return sorted(hashes) if len(hashes) <= _MAX_LINES else []
+class Lines:
+    def __init__(self, url: str, page: Page) -> None:
+        self._outline = page.outline
+        _, path, query = urls.split(url)
+        # A filter page repeats the choices that its URL holds.
+        choices = " ".join([query, *path.split("/")[3:]]).strip()
+        self._echoed = frozenset(_words(_folded(unquote_plus(choices)))) if choices else frozenset()
+
+    def longest(self) -> int:
+        """The hash of the line that is likeliest to be the page's own."""
+        return self._hash(_folded(longest_text(self._outline)))
+
+    def hashes(self) -> set[int]:
+        """With its pictures, in which alone a gallery's pages differ."""
+        texts, pictures = skim_outline(self._outline)
+        return {self._hash(_folded(text)) for text in set(texts)} | {crc32(source.encode()) for source in pictures}
+
+    def _hash(self, line: bytes) -> int:
+        return _short_line_hash(line, self._echoed) if len(line) < _SHORT_LINE else crc32(_without_numbers(line))
 
 
 def _folded(text: str) -> bytes:

@@ -17,7 +17,9 @@ from sitechart.html.tree import Element
 # The five codes that Windows-1252 leaves out, so that not even garbled text holds them.
 _OPEN, _CLOSE, _MARK, _VALUE_END, _LINK_END = "\x81", "\x8d", "\x8f", "\x90", "\x9d"
 _PIECES = re.compile("(\x81.|\x8d|\x8f.[^\x8f\x90]*+\x90|\x9d)")
+_PICTURE = re.compile("\x8fm([^\x8f\x90?]*+)")
 HEADING, TOP_HEADING, FORM, DATA, _HIDDEN = "h", "1", "f", "j", "x"
+_HIDDEN_TAG = "sitechart-hidden"
 _LABELS = {
     "d": "div|body|main|center|fieldset|details|figure|address",
     "p": "p|pre|blockquote|figcaption|caption|summary|dt|dd|option",
@@ -27,22 +29,29 @@ _LABELS = {
     HEADING: "h2|h3|h4|h5|h6",
     TOP_HEADING: "h1",
     FORM: "form",
+    _HIDDEN: _HIDDEN_TAG,
 }
+# No pattern has a predicate: to test one, libxslt counts the element's siblings, which is quadratic on a long list.
 _RULES = f"""
-    <template match="a[@href]">{_MARK}a<value-of select="@href"/>{_VALUE_END}<apply-templates/>{_LINK_END}</template>
+    <template match="a">{_MARK}a<value-of select="@href"/>{_VALUE_END}<apply-templates/>{_LINK_END}</template>
     <template match="img|iframe|frame|video|audio|source|embed"
         >{_MARK}m<value-of select="(@data-src|@src[not(../@data-src)])"/>{_VALUE_END}<apply-templates/></template>
     <template match="input"
         >{_MARK}i<value-of select="concat(@type, '=', @name, '=', @value[not(../@type = 'hidden')])"
         />{_VALUE_END}</template>
     <template match="textarea">{_MARK}itextarea=<value-of select="concat(@name, '=', .)"/>{_VALUE_END}</template>
-    <template match="time[@datetime]"><value-of select="@datetime"/></template>
+    <template match="time"><value-of select="@datetime"/><if test="not(@datetime)"><apply-templates/></if></template>
     <template match="td|th|br"><text> </text><apply-templates/></template>
 """
-_HIDING = f"""<template priority="1"
-    match="*[@hidden or @aria-hidden = 'true' or contains(translate(@style, ' ', ''), 'display:none')]"
-    >{_OPEN}{_HIDDEN}<apply-templates/>{_CLOSE}</template>"""
-_HIDES = re.compile(rb"hidden(?:[ >]|=.?(?:true|hidden|[\"']))|display: ?none")
+# Each search of the markup spares most pages the look at their attributes.
+_HIDING = [
+    (re.compile(rb"hidden(?:[ >/]|=.?(?:hidden|[\"']))"), etree.XPath("descendant::*/@hidden/..")),
+    (re.compile(rb"hidden=.?true"), etree.XPath("descendant::*/@aria-hidden[. = 'true']/..")),
+    (
+        re.compile(rb"display: ?none"),
+        etree.XPath("descendant::*/@style[contains(translate(., ' ', ''), 'display:none')]/.."),
+    ),
+]
 _LONGEST_CARD, _LONGEST_LABEL = 600, 60  # characters
 _LEAST_LINKED_SHARE = 0.12  # of a card's text; a comment has less, in its writer's name
 _this_thread = threading.local()
@@ -79,19 +88,21 @@ class Block:
 
 
 def write_outline(main: Element, lowered: bytes, data: bytes) -> bytes:
-    """`data` is the page's structured data, a value on each line."""
+    """`data` is the page's structured data, a value on each line. This renames the tree's hidden elements."""
     if not hasattr(_this_thread, "compressor"):  # each of these serves one thread at a time
         _this_thread.compressor = zstandard.ZstdCompressor(1)
-        _this_thread.plain, _this_thread.careful = _stylesheet(""), _stylesheet(_HIDING)
-    may_hide = (b"hidden" in lowered or b"none" in lowered) and _HIDES.search(lowered)
-    marked = bytes((_this_thread.careful if may_hide else _this_thread.plain)(main))
+        _this_thread.stylesheet = _stylesheet()
+    for sign, hidden_in in _HIDING:
+        for element in hidden_in(main) if sign.search(lowered) else ():
+            element.tag = _HIDDEN_TAG
+    marked = bytes(_this_thread.stylesheet(main))
     if data:
         marked += (_OPEN + DATA).encode() + data.replace(b"\n", (_CLOSE + _OPEN + DATA).encode())
     packed: bytes = _this_thread.compressor.compress(marked)
     return packed
 
 
-def _stylesheet(more: str) -> etree.XSLT:
+def _stylesheet() -> etree.XSLT:
     blocks = "".join(
         f'<template match="{tags}">{_OPEN}{label}<apply-templates/>{_CLOSE}</template>'
         for label, tags in _LABELS.items()
@@ -99,17 +110,31 @@ def _stylesheet(more: str) -> etree.XSLT:
     return etree.XSLT(
         etree.XML(
             '<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">'
-            f'<output method="text" encoding="utf-8"/>{blocks}{_RULES}{more}</stylesheet>'
+            f'<output method="text" encoding="utf-8"/>{blocks}{_RULES}</stylesheet>'
         )
     )
 
 
 def read_outline(outline: bytes) -> list[Block]:
-    marked = zstandard.decompress(outline).decode(errors="replace") if outline else ""
     reader = _Reader()
-    for piece in filter(None, _PIECES.split(marked)):
+    for piece in filter(None, _PIECES.split(_marked(outline))):
         reader.take(piece)
     return reader.finish()
+
+
+def skim_outline(outline: bytes) -> tuple[list[str], list[str]]:
+    """Only its runs of text and its pictures, which is many times quicker than reading it."""
+    marked = _marked(outline)
+    return _PIECES.split(marked)[::2], _PICTURE.findall(marked)
+
+
+def longest_text(outline: bytes) -> str:
+    """The longest run of text in its longest block."""
+    return max(_PIECES.split(max(_marked(outline).split(_CLOSE), key=len))[::2], key=len)
+
+
+def _marked(outline: bytes) -> str:
+    return zstandard.decompress(outline).decode(errors="replace") if outline else ""
 
 
 @dataclass(slots=True)
@@ -153,7 +178,7 @@ class _Reader:
 
     def _mark(self, kind: str, value: str) -> None:
         if kind == "a":
-            self._href, self._link_start = None if value.startswith("#") else value, len(self._texts)
+            self._href, self._link_start = None if value[:1] in ("", "#") else value, len(self._texts)
             self._link_has_blocks = False
         elif kind == "m" and value and not value.startswith("data:"):
             self._block.media.append(value)

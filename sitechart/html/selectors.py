@@ -1,17 +1,25 @@
-"""The owner's CSS selectors and page processor, which Beautiful Soup runs. The soup is built only for them."""
+"""The owner's CSS selectors and page processor."""
 
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from functools import lru_cache, partial
 from typing import Any
 
-from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, UnusualUsageWarning
+from cssselect import HTMLTranslator, SelectorError
+from lxml import etree
 
 from sitechart.core.hooks import PageProcessor
 from sitechart.core.text import one_line
+from sitechart.html.document import Document
+from sitechart.html.tree import Element
 from sitechart.settings import Settings
 
 _MAX_FIELD = 100_000
+_NUMBER = "data-sitechart-number"
+_SHOWN_TEXT = etree.XPath("text() | descendant::*[not(self::script or self::style)]/text()", smart_strings=False)
 
 # These warn that a site's page looks like XML or a file name, which no owner can act on.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
@@ -20,42 +28,50 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
 class Selection:
     """What the selectors find in one document."""
 
-    def __init__(self, markup: bytes, settings: Settings) -> None:
-        self._markup = markup
-        self._settings = settings
-        self._soup: BeautifulSoup | None = None
-        self.ignored: dict[str, bool] = {}  # each of `ignore_selectors`, and whether it matched
-
-    @property
-    def soup(self) -> BeautifulSoup:
-        if self._soup is None:
-            self._soup = BeautifulSoup(self._markup.decode(), "lxml")
-        return self._soup
+    def __init__(self, document: Document, settings: Settings) -> None:
+        self._document, self._settings = document, settings
 
     def first_matching(self, selectors: Iterable[str]) -> str:
-        return next((selector for selector in selectors if self.soup.select_one(selector)), "")
+        return next((selector for selector in selectors if self._select(selector)), "")
 
-    def fields(self, url: str, processor: PageProcessor | None) -> dict[str, Any]:
+    def fields(self, processor: PageProcessor | None) -> dict[str, Any]:
         fields: dict[str, Any] = {
-            name: [
-                _value(tag, attribute) for tag in self.soup.select(selector) if not attribute or tag.has_attr(attribute)
-            ]
+            name: _values(self._select(selector), attribute)
             for name, (selector, attribute) in self._settings.extract.items()
         }
         if processor:
-            fields |= json.loads(json.dumps(dict(processor(url, self.soup) or {})))  # as they will be stored
-            self._soup = None  # the processor may have altered it
+            found = processor(self._document.url, BeautifulSoup(self._document.markup.decode(), "lxml"))
+            fields |= json.loads(json.dumps(dict(found or {})))  # as they will be stored
         return fields
 
-    def without_ignored(self) -> bytes | None:
-        """The markup less `ignore_selectors`, or None if they match nothing. This alters the soup."""
-        matches = {selector: self.soup.select(selector) for selector in self._settings.crawl.ignore_selectors}
-        self.ignored = {selector: bool(tags) for selector, tags in matches.items()}
-        ignored = [tag for tags in matches.values() for tag in tags]
-        for tag in ignored:
-            tag.extract()
-        return self.soup.encode(errors="replace") if ignored else None
+    def cut_ignored(self) -> dict[str, bool]:
+        """Take `ignore_selectors` out of the document. Returns each, and whether it matched."""
+        matches = {selector: self._select(selector) for selector in self._settings.crawl.ignore_selectors}
+        if ignored := [element for elements in matches.values() for element in elements]:
+            self._document.remove(ignored)
+        return {selector: bool(elements) for selector, elements in matches.items()}
+
+    def _select(self, selector: str) -> list[Element]:
+        return _compiled(selector)(self._document.root)
 
 
-def _value(tag: Tag, attribute: str) -> str:
-    return one_line(" ".join(tag.get_attribute_list(attribute)) if attribute else tag.get_text(), _MAX_FIELD)
+@lru_cache(maxsize=1024)
+def _compiled(selector: str) -> Callable[[Element], list[Element]]:
+    """As XPath, which runs in C. Beautiful Soup knows more of CSS, and is several times slower."""
+    try:
+        return etree.XPath(HTMLTranslator().css_to_xpath(selector))
+    except (SelectorError, etree.XPathSyntaxError):
+        return partial(_select_in_soup, selector)
+
+
+def _select_in_soup(selector: str, root: Element) -> list[Element]:
+    elements, numbered = list(root.iter()), deepcopy(root)
+    for number, element in enumerate(numbered.iter()):
+        element.set(_NUMBER, str(number))
+    soup = BeautifulSoup(etree.tostring(numbered, method="html", encoding=str), "lxml")
+    return [elements[int(str(tag[_NUMBER]))] for tag in soup.select(selector) if tag.has_attr(_NUMBER)]
+
+
+def _values(elements: list[Element], attribute: str) -> list[str]:
+    values = (element.get(attribute) if attribute else "".join(_SHOWN_TEXT(element)) for element in elements)
+    return [one_line(value, _MAX_FIELD) for value in values if value is not None]

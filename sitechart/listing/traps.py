@@ -1,6 +1,5 @@
 """After a crawl: the traps that were cut, and the pages that they held."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from os.path import commonprefix
 from sitechart.core import urls
 from sitechart.core.records import FoundBy, Novelty
 from sitechart.crawl.traps import family
+from sitechart.html.novelty import Lines
 from sitechart.store.judging import Row
 from sitechart.store.lifecycle import Store
 
@@ -41,10 +41,10 @@ class CutTraps:
             self.add(family(found_on), url)
         self._stale_pages: Counter[str] = Counter()
         self._stale_lines: dict[str, Counter[int]] = defaultdict(Counter)
-        for url, lines in store.judging.lines_with(Novelty.STALE) if self.by_family else ():
+        for url in store.judging.with_novelty(Novelty.STALE) if self.by_family else ():
             if (name := family(url)) in self.by_family:
                 self._stale_pages[name] += 1
-                self._stale_lines[name].update(json.loads(lines))
+                self._stale_lines[name].update(self._lines(url))
 
     def add(self, name: str, url: str) -> None:
         trap = self.by_family.setdefault(name, Trap(url, url))
@@ -64,5 +64,9 @@ class CutTraps:
 
     def _has_text_of_its_own(self, url: str, name: str) -> bool:
         """The first of the empty pages had new text only because it was the first."""
-        lines = visit.page.lines if (visit := self._store.stage.visit(url)) and visit.page else ()
-        return any(self._stale_lines[name][line] <= _COMMON_SHARE * self._stale_pages[name] for line in lines)
+        rare = _COMMON_SHARE * self._stale_pages[name]
+        return any(self._stale_lines[name][line] <= rare for line in self._lines(url))
+
+    def _lines(self, url: str) -> set[int]:
+        visit = self._store.stage.visit(url)
+        return Lines(url, visit.page).hashes() if visit and visit.page else set()

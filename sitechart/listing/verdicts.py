@@ -26,7 +26,7 @@ class Listing:
             night.store.judging.take_context_from_ledger()
         self._not_found = NotFoundPages(night)
         if not night.force:
-            self._keep_pages_that_became_alike()
+            self._set_aside_error_pages()
         self._secure_homes: dict[str, str] = night.store.get("secure_homes", {})
         self._walls = night.store.judging.shared_walls() if night.settings.secrets.has_credentials else set()
         self.audience = Audience(night.settings, night.store)
@@ -96,9 +96,12 @@ class Listing:
         unlinked_for = night.time - ((standing and standing.unlinked_since) or night.time)
         return night.knows_links and (night.force or unlinked_for >= night.settings.sitemap.keep_failing)
 
-    def _keep_pages_that_became_alike(self) -> None:
-        """That is an error page, unless the site is known to show it for what has gone."""
+    def _set_aside_error_pages(self) -> None:
+        """What pages have come to share is one, unless the site is known to show it for what has gone."""
         night, judging = self._night, self._store.judging
+        hashes = self._store.get("error_pages", [])
         for duplicate_hash, not_found_hash in judging.newly_alike():
             if not (self._not_found.was_known(not_found_hash) or judging.was_left_out(duplicate_hash)):
-                judging.keep_last_good(duplicate_hash, night.time, night.settings.sitemap.keep_failing)
+                hashes.append(duplicate_hash)
+        if hashes:
+            judging.take_for_failing(hashes, night.time, night.settings.sitemap.keep_failing)

@@ -161,16 +161,24 @@ class Judging:
     def was_left_out(self, duplicate_hash: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM ledger WHERE copy_hash = ? AND NOT listed", duplicate_hash))
 
-    def keep_last_good(self, duplicate_hash: str, now: int, keep_failing: float) -> None:
-        """Take the listed pages that now have this content for failing."""
+    def take_for_failing(self, duplicate_hashes: list[str], now: int, keep_failing: float) -> None:
+        """The pages that now have such content keep their last good one. Those that had none have no page."""
         kept = [name for name in ANSWER if name not in ("status", "fetched_at", "reason", "detail", "failing_since")]
+        alike = "(SELECT value FROM json_each(:hashes))"
+        is_alike = f"NOT taken AND (SELECT duplicate_hash FROM pages WHERE id = visits.page_id) IN {alike}"
+        values = {"reason": Reason.ERROR_PAGE, "hashes": as_list(duplicate_hashes), "now": now, "longest": keep_failing}
         self._db.execute(
             f"UPDATE visits SET {', '.join(f'{name} = l.{name}' for name in kept)}, reason = :reason,"
             " detail = 'other pages have become the same', failing_since = iif(l.failing_since, l.failing_since, :now)"
-            " FROM urls u JOIN ledger l USING (url) WHERE u.id = visits.id AND l.listed AND l.page_id"
-            " AND l.copy_hash != :hash AND (SELECT duplicate_hash FROM pages WHERE id = visits.page_id) = :hash"
-            " AND :now - iif(l.failing_since, l.failing_since, :now) < :longest",
-            {"reason": Reason.ERROR_PAGE, "hash": duplicate_hash, "now": now, "longest": keep_failing},
+            f" FROM urls u JOIN ledger l USING (url) WHERE u.id = visits.id AND l.page_id AND {is_alike}"
+            f" AND l.copy_hash NOT IN {alike} AND :now - iif(l.failing_since, l.failing_since, :now) < :longest",
+            values,
+        )
+        self._db.execute(
+            "UPDATE visits SET page_id = NULL, reason = :reason, detail = 'other pages have become the same'"
+            f" WHERE {is_alike} AND NOT EXISTS"
+            " (SELECT 1 FROM urls u JOIN ledger l USING (url) WHERE u.id = visits.id AND l.page_id)",
+            values,
         )
 
     def cut_as_traps(self) -> Iterator[tuple[str, str]]:
@@ -179,5 +187,5 @@ class Judging:
             "SELECT url, found_on FROM urls WHERE progress = ? AND note = ?", (Progress.REFUSED, Reason.TRAP)
         )
 
-    def lines_with(self, novelty: int) -> Iterator[tuple[str, str]]:
-        return self._db.execute(f"SELECT url, lines FROM {STAGED} WHERE novelty = ? AND lines != ''", (novelty,))
+    def with_novelty(self, novelty: int) -> Iterator[str]:
+        return self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE novelty = ?", novelty)

@@ -51,7 +51,7 @@ MIGRATIONS = [
         text_size INT, layout TEXT, need TEXT, hash_routes INT, closed INT,
         has_fields INT DEFAULT 0, has_scripts INT DEFAULT 0,
         wall TEXT DEFAULT '', malformed TEXT DEFAULT '', ignored TEXT DEFAULT '',
-        alternates TEXT, news TEXT, videos TEXT, images TEXT, fields TEXT, headings TEXT, lines TEXT, guesses TEXT,
+        alternates TEXT, news TEXT, videos TEXT, images TEXT, fields TEXT, headings TEXT, guesses TEXT,
         rendering TEXT, link_count INT, links BLOB, outline BLOB DEFAULT x''
     );
 
@@ -75,11 +75,11 @@ MIGRATIONS = [
     INSERT INTO pages (
         id, title, description, canonical, bad_canonical, refresh, noindex, skipped_by, expires, modified, change_hash,
         duplicate_hash, not_found_hash, says_missing, text_size, layout, need, hash_routes, closed, alternates, news,
-        videos, images, fields, headings, lines, guesses, rendering, link_count, links
+        videos, images, fields, headings, guesses, rendering, link_count, links
     ) SELECT
         page, title, description, canonical, bad_canonical, refresh, noindex, skipped_by, expires, modified,
         fingerprint, content, wording, says_missing, text_size, layout, need, hash_routes, closed, alternates, news,
-        videos, images, fields, headings, lines, guesses,
+        videos, images, fields, headings, guesses,
         iif(rendering = '', '', replace(json_remove(rendering, '$.document'), '_fingerprint":', '_hash":')),
         link_count, links
     FROM released WHERE links NOT NULL;

@@ -171,6 +171,9 @@ def test_data_scripts_are_no_scripts():
 
 
 EXTREMES = {
+    "siblings beside a hidden one": lambda n: (
+        "<p hidden>x</p>" + "<div><b>x</b></div><a>y</a><time>z</time>" * (n // 2)
+    ),
     "unclosed tags": lambda n: "<div>" * n,
     "unclosed inline tags and stray ends": lambda n: "<b>x" * n + "</i>" * n,
     "nested headings and menus": lambda n: "<h2><nav><div>" * (n // 10),

@@ -121,3 +121,12 @@ def test_expired_and_skipped_pages(project, site):
     site["/until"] = Answer(page("until"), headers={"X-Robots-Tag": "unavailable_after: 2020-01-01"})
     site["/"] = page("home", *site)
     assert project.run(sitemap={"skip_selectors": ".filled"}) == ["/", "/open"]
+
+
+@pytest.mark.parametrize("error", ["<title>Database Error</title>No connection", page("Back soon", "/a")])
+def test_a_new_page_that_shows_the_error_of_known_pages_is_not_listed(site, project, error):
+    site.update({"/": page("Home", "/a", "/b"), "/a": page("A", "/"), "/b": page("B", "/")})
+    project.run()
+    site.update({"/": page("Home", "/a", "/b", "/new"), "/a": error, "/b": error, "/new": error})
+    assert project.run() == ["/", "/a", "/b"]
+    assert project.records["/new"]["reason"] == project.records["/a"]["reason"] != ""

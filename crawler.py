@@ -21,7 +21,7 @@ from sitechart.core.errors import Busy, SitechartError
 from sitechart.core.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
 from sitechart.core.lanes import BROWSER, HELD, LEDGER
 from sitechart.core.options import Options
-from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Reply, Request
+from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Novelty, Page, Rendering, Reply, Request, Visit
 from sitechart.reports.stats import PageRecord, Result, Stats
 from sitechart.settings import Settings
 
@@ -58,6 +58,7 @@ def _crawl(run: Run, progress: Progress) -> None:
                 break
             continue
         downloads = workers.downloads(waits=not frontier.has_unfollowed)
+        _follow_growing_lists(run)  # before any of them is recorded as finished
         for download in [] if run.stop.is_set() else downloads:  # stopping cuts them short
             _record(run, download)
         frontier.save_if_due(workers.are_idle)
@@ -86,6 +87,15 @@ def _take_from_ledger(run: Run) -> None:
         run.frontier.hurry([task.url])
 
 
+def _follow_growing_lists(run: Run) -> None:
+    """So that a long list loses nothing if the run ends before it does."""
+    while not run.renderer.early_links.empty():
+        task, links = run.renderer.early_links.get()
+        visit = Visit(task.url, novelty=Novelty.LINKS, page=Page(links=links), rendering=Rendering(gained_links=links))
+        run.schedule.note(task, visit)
+        run.follower.follow(run.frontier.discovery(task.url), visit)
+
+
 def _record(run: Run, download: Download) -> None:
     # Pages are parsed here: threads that parse only fight over the GIL, and each holds a tree in memory.
     task, visit = download.task, run.classifier.classify(download)
@@ -102,7 +112,6 @@ def _record(run: Run, download: Download) -> None:
     run.frontier.finish(visit, render_why)
     run.bounces.note(download, visit)
     run.budget.note(task, visit)
-    run.rendered += bool(task.render_why and visit.rendering)
 
 
 class Crawler:

@@ -1,17 +1,34 @@
-// Learns where cards and selects lead, and what closed menus and tabs hold. It runs last, when the crawler refuses every
-// request for data, and when navigating only records the address. Forms and other buttons are never touched.
+// Learns where cards and selects lead. Meanwhile the site gets no request for data, and navigating only records the
+// address. Forms and buttons are never touched.
 
-const BARREN_CARDS = 3; // of one kind
-const MAX_CARDS = 5000;
+const BARREN_CARDS = 3; // of one sort
+const MAX_AWAITED_SORTS = 5; // that have not yet led anywhere
+const CARDS_AT_ONCE = 200;
+const MAX_OPTIONS = 40;
 const CONTROLS = "a[href], button, input, select, textarea, label, summary, form, [role=button], [role=tab], [role=switch]";
 
-const CLOSED = "[aria-expanded=false], [aria-haspopup]:not([aria-expanded]), [role=tab][aria-selected=false]";
-const MAX_OPENED = 40;
+let newRoutes = [];
+let recorded = 0;
+let isProbing = false;
 
-let isSealed = false;
-let cards = null;
-let lastCard = null;
-const barrenKinds = new Map();
+function record(url) {
+  if (!url || !URL.canParse(url, location.href)) return;
+  const { href } = new URL(url, location.href);
+  if (href.split("#")[0] !== location.href.split("#")[0] || !isProbing) (newRoutes.push(href), recorded++);
+}
+
+api.routes = () => newRoutes.splice(0);
+window.open = (url) => record(url) ?? null;
+window.navigation?.addEventListener("navigate", (event) => isProbing && (record(event.destination.url), event.preventDefault()));
+for (const name of ["pushState", "replaceState"]) {
+  wrap(History.prototype, name, (original, state, title, url) => {
+    if (!isProbing) return original(state, title, url);
+    const before = recorded;
+    record(url);
+    // Most routers then give up, and leave the list as it is. React Router does so only for this error.
+    if (recorded > before) throw new DOMException("not followed", "DataCloneError");
+  });
+}
 
 const clickable = new WeakSet();
 wrap(EventTarget.prototype, "addEventListener", function (original, type, ...args) {
@@ -19,76 +36,68 @@ wrap(EventTarget.prototype, "addEventListener", function (original, type, ...arg
   return original(type, ...args);
 });
 
-const record = (url) => void (url && URL.canParse(url, location.href) && foundRoutes.add(new URL(url, location.href).href));
-window.open = (url) => record(url) ?? null;
-
 function isCard(element) {
   const reactProps = Object.keys(element).find((key) => key.startsWith("__reactProps"));
-  const hasHandler = element.onclick || clickable.has(element) || element[reactProps]?.onClick;
+  const hasHandler = element.onclick || clickable.has(element) || element[reactProps]?.onClick || element.__click;
   if (!hasHandler && !element.matches("[role=link], [data-href], [class*=card], [style*=pointer]")) return false;
-  // A handler on a whole list is tried on its rows, below.
   return !element.closest(CONTROLS) && !/\b(btn|button)\b/.test(element.className) && isVisible(element);
 }
 
 function findCards() {
   const found = everywhere("div, li, tr, article, section, span, ul, tbody, a:not([href]), [role=link]").filter(isCard);
-  const rows = found.flatMap((each) => (each.matches("ul, tbody, :has(> :nth-child(2))") ? [...each.children] : []));
   const isPlain = (each) => each.click && !each.closest(CONTROLS) && !each.querySelector("a[href]");
   const isSaid = (each) => /["'][/]/.test(each.getAttribute("onclick") ?? "") || each.hasAttribute("data-href");
-  return [...new Set([...found, ...rows])].filter((each) => isPlain(each) && !isSaid(each)).slice(0, MAX_CARDS);
+  // A handler on a whole list is tried on its rows.
+  const isList = (each) => each.matches("ul, tbody, :has(> :nth-child(2))") && !each.matches("tr");
+  const rows = found.flatMap((each) => (isList(each) ? [...each.children] : []));
+  const isPager = (each) => each.closest("[class*=pagin i], [class*=pager i]")?.textContent.length < 200;
+  return [...new Set([...found, ...rows])].filter((each) => isPlain(each) && !isSaid(each) && !isPager(each));
 }
 
-function seal() {
-  if (isSealed) return;
-  isSealed = true;
-  for (const name of ["pushState", "replaceState"]) history[name] = (_state, _title, url) => record(url);
-  window.navigation?.addEventListener("navigate", (event) => {
-    record(event.destination.url);
-    event.preventDefault();
-  });
-  window.fetch = () => new Promise(() => {});
-  XMLHttpRequest.prototype.send = navigator.sendBeacon = () => {};
+const seenCards = new Set(); // by their text
+const isNewCard = (card) => !seenCards.has(card.textContent);
+const hasNewCards = () => findCards().some(isNewCard);
+
+// Returns the sorts of those that are new.
+function noteCards() {
+  const cards = findCards().filter(isNewCard);
+  for (const card of cards) seenCards.add(card.textContent);
+  return [...new Set(cards.map(sortOf))];
 }
 
-// Returns true if anything was tried.
-api.openAll = async () => {
-  const isFree = (each) => each.click && !each.closest("form") && !isRealLink(each);
-  const closed = everywhere(CLOSED).filter(isFree).slice(0, MAX_OPENED);
-  const options = everywhere("select option:not(:checked)").filter(isFree).slice(0, MAX_OPENED);
-  if (closed.length || options.length) seal();
-  for (const control of closed) {
-    control.click();
-    await pause(0);
-  }
-  for (const option of options) {
-    option.selected = true;
-    option.closest("select")?.dispatchEvent(new Event("change", { bubbles: true }));
-    await pause(0);
-  }
-  return closed.length + options.length > 0;
-};
-
-// Returns true if the last click may lead somewhere yet, once a script for its route has loaded.
-api.clickCards = async () => {
-  if (!cards) {
-    cards = findCards().reverse();
-    if (cards.length) seal();
-  }
-  for (;;) {
-    if (lastCard) {
-      const { kind, known } = lastCard;
-      barrenKinds.set(kind, foundRoutes.size > known ? 0 : (barrenKinds.get(kind) ?? 0) + 1);
-      lastCard = null;
-    }
-    const card = cards.pop();
-    if (!card) return false;
-    const kind = `${card.tagName} ${card.className}`;
-    if (barrenKinds.get(kind) >= BARREN_CARDS) continue;
-    lastCard = { kind, known: foundRoutes.size };
+// Goes on from where it is told. It returns when a click may lead somewhere yet, or has taken the list away.
+let cards = [];
+let awaited = null;
+api.clickCards = async ({ sort, from, isFirst, barrenBySort }) => {
+  isProbing = true;
+  if (isFirst) cards = findCards().filter((card) => sortOf(card) === sort);
+  const count = ({ known }) => (barrenBySort[sort] = recorded > known ? -BARREN_CARDS : (barrenBySort[sort] ?? 0) + 1);
+  const report = (state, next) => ({ state, next, barrenBySort, routes: api.routes() });
+  if (awaited) count(awaited);
+  awaited = null;
+  for (let at = from; at < cards.length; at++) {
+    const card = cards[at];
+    if (barrenBySort[sort] >= BARREN_CARDS) break;
+    if (at - from >= CARDS_AT_ONCE) return report("busy", at);
+    const [click, wasShown] = [{ known: recorded }, card.isConnected];
     card.click();
-    await pause(0);
-    if (foundRoutes.size === lastCard.known && !barrenKinds.has(kind) && barrenKinds.size < 5) return true;
+    await tick();
+    const isUntried = !(sort in barrenBySort) && Object.keys(barrenBySort).length < MAX_AWAITED_SORTS;
+    if (recorded === click.known && !wasShown && !(isFirst && at === from)) return report("lost", at);
+    if (recorded === click.known && (isUntried || barrenBySort[sort] < 0)) return (awaited = click), report("busy", at + 1);
+    count(click);
   }
+  isProbing = false;
+  return report(cards.every((card) => card.isConnected) ? "done" : "changed", cards.length);
 };
 
-api.routes = () => [...foundRoutes];
+const freeOptions = () => everywhere("select option:not(:checked)").filter((each) => !each.closest("form"));
+
+api.chooseOptions = async (sort) => {
+  isProbing = true;
+  for (const option of freeOptions().filter((each) => sortOf(each.closest("select")) === sort).slice(0, MAX_OPTIONS)) {
+    option.selected = true;
+    for (const type of ["input", "change"]) option.closest("select")?.dispatchEvent(new Event(type, { bubbles: true }));
+    await tick();
+  }
+};

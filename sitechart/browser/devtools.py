@@ -13,11 +13,9 @@ from typing import Any
 
 import websocket
 
+from sitechart.core.errors import BrowserError
+
 Message = dict[str, Any]
-
-
-class BrowserError(Exception):
-    """Chrome refused a command, hung or died."""
 
 
 class DevTools:

@@ -1,84 +1,51 @@
-// Brings out what a page holds back: clicks "view more" and "next", and scrolls. One action a call.
+// Brings out what a page holds back, one step a call: "view more", scrolling, the next page, and then what is closed.
 
-const RULES = config.rules.map(([kind, pattern]) => [kind, new RegExp(pattern)]);
 const BARREN_CLICKS = { more: 2, next: 1 }; // on one control
 const BARREN_LABELS = { more: 8, next: 3 }; // on all with one label, such as a "show more" under each review
-
+const MAX_OPENED = 60;
 const NOT_HELD = /^(module|importmap|(text|application)\/javascript)$|json|rules|html|template/i; // as a script's type
 
-const barren = new Map(); // a control or a label, to the clicks in a row that gave no link
-const foundRoutes = new Set();
+const barren = new Map(); // a control or a label, to the clicks in a row that gave nothing
+const opened = new Set();
 let lastClick = null;
-let saved = null; // the page before it turned into another one
-let hasTurned = false;
 let firstPath = null;
+let beforeSteps = null; // the page, should a step take it to another path
+let pageNumber = 1;
+let sentAForm = null; // a control that did nothing else
 
-const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
-const leadsAway = (link) => !/^javascript:/.test(hrefOf(link)) && hrefOf(link).split("#")[0] !== location.href.split("#")[0];
-const isRealLink = (element) => !!element.closest("a[href]") && leadsAway(element.closest("a[href]"));
-const submitsForm = (element) => element.closest("button, input")?.matches("form :not([type=button]), [form]");
-const holdsThePage = (form) => !!form && form.querySelectorAll("a[href]").length > document.links.length / 2;
-const FIELDS = "textarea, select, input:not([type=hidden], [type=button], [type=submit], [type=search])";
-
-// "Next" among fields to fill may save a draft. Some sites wrap the whole page in a form, and submitting is refused anyway.
-function mayWrite(element, kind) {
-  const form = element.closest("form");
-  if (kind === "next") return submitsForm(element) || !!form?.querySelector(FIELDS);
-  return submitsForm(element) && !holdsThePage(form);
-}
-
-function labelOf(element) {
-  const text = element.textContent.length < 300 ? element.textContent.replace(/\s+/g, " ") : "-";
-  const wrapper = element.parentElement?.childElementCount === 1 ? element.parentElement : element;
-  const labels = [text, element.value, ...[element, wrapper].map((each) => each.getAttribute("aria-label") ?? each.title)];
-  const given = labels.map((label) => String(label ?? "").trim().toLowerCase()).filter(Boolean);
-  return given.find((label) => /[\p{L}\p{N}]/u.test(label)) ?? given[0] ?? "";
-}
-
-function kindOf(element, label) {
-  const subject = `${label}\t${element.id} ${element.getAttribute("class")} rel=${element.rel}`.toLowerCase();
-  return RULES.find(([, pattern]) => pattern.test(subject))?.[0];
-}
-
-function chosenByOwner() {
-  return config.selectors.flatMap((selector) => {
-    try {
-      return everywhere(selector);
-    } catch {
-      return []; // valid for Beautiful Soup only
-    }
-  });
-}
-
-function candidates(wanted) {
-  const generic = everywhere("button, input[type=button], [role=button], a").filter((each) => !isRealLink(each));
-  const plain = wanted === "more" ? everywhere("div, span, li, p").filter((each) => !each.firstElementChild) : [];
-  return [...chosenByOwner(), ...generic, ...plain];
-}
-
-function findControl(wanted, among = candidates(wanted)) {
-  const isUsable = (element, label) =>
-    (barren.get(element) ?? 0) < BARREN_CLICKS[wanted] &&
-    (barren.get(label) ?? 0) < BARREN_LABELS[wanted] &&
-    !element.closest(":disabled, [aria-disabled=true], .disabled") &&
-    isVisible(element);
-  const own = wanted === "more" ? chosenByOwner() : [];
-  for (const element of among) {
-    const label = labelOf(element);
-    const isSafeMatch = kindOf(element, label) === wanted && !isRealLink(element) && !mayWrite(element, wanted);
-    if ((own.includes(element) || isSafeMatch) && isUsable(element, label)) return { element, label, kind: wanted };
+function firstUsable(controls) {
+  for (const control of controls) {
+    const { element, label, kind, isChosen } = control;
+    const isSpent = barren.get(element) >= BARREN_CLICKS[kind] || barren.get(label) >= BARREN_LABELS[kind];
+    if (!isSpent && (isChosen || !mayWrite(control)) && isEnabled(element)) return control;
   }
   return null;
 }
 
-function click(control) {
-  if (control.kind === "next" && !hasTurned) {
-    saved = serialise();
-    hasTurned = true;
-  }
-  lastClick = control;
-  control.element.click();
-  return control.kind;
+// What the page may ask for meanwhile. Where a press might change something, what could change it is refused.
+function leaveFor({ element, kind, isGuess }) {
+  if (kind === "open") return element.matches("[aria-haspopup=dialog]") ? "nothing" : "gets";
+  const isAmongFields = kind === "next" && everywhere(FIELDS).some(isVisible);
+  return isGuess || isAmongFields || opened.size ? "known posts" : "all";
+}
+
+function stepFor(control) {
+  const displaces = control.kind !== "more";
+  if (displaces) freeze();
+  return { kind: control.kind, label: control.label, leave: leaveFor(control), cards: displaces ? noteCards() : [] };
+}
+
+// Menus open as the pointer comes, as it goes down or as it is released, each library in its own way.
+async function open(element) {
+  const send = (...types) => {
+    const options = { bubbles: true, cancelable: true, composed: true, pointerType: "mouse" };
+    for (const type of types) element.dispatchEvent(new PointerEvent(type, options));
+    return tick();
+  };
+  await send("pointerover", "mouseover", "pointerenter", "mouseenter");
+  await send("pointerdown", "mousedown");
+  await send("pointerup", "mouseup");
+  if (!element.matches("[aria-expanded=true], [aria-selected=true]")) element.click();
 }
 
 // Speed plug-ins give scripts a type that does not run, until the visitor first moves.
@@ -89,47 +56,73 @@ function wakeScripts() {
   return true;
 }
 
-api.advance = (gained) => {
-  const isFirst = firstPath === null;
-  firstPath ??= location.pathname;
-  if (isFirst && wakeScripts()) return "wake";
-  if (location.pathname !== firstPath) foundRoutes.add(location.href);
-  for (const key of lastClick ? [lastClick.element, lastClick.label] : []) {
-    barren.set(key, gained ? 0 : (barren.get(key) ?? 0) + 1);
+function learnFrom(click, gained) {
+  if (click && click.kind !== "open") {
+    gained ||= click.kind === "next" && hasNewCards();
+    for (const key of [click.element, click.label]) barren.set(key, gained ? 0 : (barren.get(key) ?? 0) + 1);
+    if (click.isNumber && gained) pageNumber++;
+    if (!gained && refusedForms > click.refusedForms && !click.isChosen) sentAForm ??= click.element;
+  } else if (gained) {
+    barren.clear();
   }
-  if (gained && lastClick) scrolled.clear();
-  if (gained && !lastClick) barren.clear();
-  const again = gained && lastClick?.kind === "more" ? [lastClick.element] : [];
-  lastClick = null;
-
-  const more = findControl("more", again) ?? findControl("more");
-  if (more || sentinels.size || listensToScroll) saved ??= serialise();
-  if (more) return click(more);
-  mayBePolled = scrollOnce(gained);
-  if (mayBePolled) return "scroll";
-  const next = findControl("next");
-  return next && click(next);
-};
-
-// A selector for a "view more" that was not pressed because it would send a form.
-api.leftAlone = () => {
-  const isLeft = (each) => kindOf(each, labelOf(each)) === "more" && mayWrite(each, "more") && isVisible(each);
-  const own = chosenByOwner();
-  const control = everywhere("button, input[type=submit]").find((each) => isLeft(each) && !own.includes(each));
-  if (!control) return "";
-  const action = control.form?.getAttribute("action");
-  const form = action ? `form[action="${CSS.escape(action)}"]` : "form";
-  return control.id ? `#${CSS.escape(control.id)}` : `${form} ${control.localName}`;
-};
-
-function serialise() {
-  const root = document.documentElement;
-  const shadowRoots = roots.slice(1);
-  const inside = root.getHTML ? root.getHTML({ shadowRoots }) : root.innerHTML;
-  return root.cloneNode(false).outerHTML.replace("</html>", "") + inside + "</html>";
+  if (click?.kind === "open" && gained) pageNumber = 1;
+  if (click && gained) scrolled.clear();
 }
 
-api.snapshot = (limit) => {
-  const isElsewhere = hasTurned || (firstPath !== null && location.pathname !== firstPath);
-  return (isElsewhere && saved ? saved : serialise()).slice(0, limit);
+function choose(control) {
+  lastClick = { ...control, refusedForms };
+  return stepFor(control);
+}
+
+// The same "view more" once more, if it is ready, without a look at the rest of the page.
+api.again = () => {
+  const { element, label } = lastClick;
+  retireRows();
+  const isSame = (each) => each.label === label;
+  const control = firstUsable(element.isConnected && labelOf(element) === label ? [lastClick] : [...moreControls()].filter(isSame));
+  if (!control) return null;
+  learnFrom(lastClick, true);
+  return choose(control);
 };
+
+// Chooses the next step, if any is left. `gained` tells whether the last gave links, and `spent` what not to open.
+api.advance = (gained, spent) => {
+  const isFirst = firstPath === null;
+  firstPath ??= location.pathname;
+  if (isFirst && wakeScripts()) return { kind: "wake", label: "held scripts" };
+  if (location.pathname !== firstPath) record(location.href);
+  learnFrom(lastClick, gained);
+  lastClick = null;
+  if (!isFirst) retireRows();
+
+  const more = firstUsable(moreControls());
+  if (more || sentinels.size || listensToScroll) beforeSteps ??= serialise();
+  if (more) return choose(more);
+  if (scrollOnce(gained)) return { kind: "scroll", label: "the page" };
+  const next = firstUsable(nextControls(pageNumber));
+  if (next) return choose(next);
+  for (const control of opened.size < MAX_OPENED ? closedControls() : []) {
+    if (opened.has(control.element) || spent.includes(control.label)) continue;
+    opened.add(control.element);
+    return choose(control);
+  }
+  return null;
+};
+
+// Apart from choosing it, so that the crawler can first limit what the page may ask for.
+api.press = () => (lastClick.kind === "open" ? open(lastClick.element) : lastClick.element.click());
+
+api.survey = (limit) => {
+  const isElsewhere = firstPath !== null && location.pathname !== firstPath;
+  const left = sentAForm ?? leftAlone()?.element;
+  return {
+    html: ((isElsewhere && beforeSteps) || frozen || serialise()).slice(0, limit),
+    leftAlone: left ? selectorFor(left) : "",
+    cards: noteCards(),
+    selects: [...new Set(freeOptions().map((option) => sortOf(option.closest("select"))))],
+    routes: api.routes(),
+  };
+};
+
+// What decides whether its links are followed.
+api.robotsTags = () => [...document.querySelectorAll("meta[name][content*=no i]")].map((tag) => tag.outerHTML).join("");

@@ -1,208 +1,170 @@
-"""Rendering a page, and telling what that added to the page as served."""
+"""Rendering a page, unless an earlier rendering still holds, and once more if the result is in doubt."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from html import escape
-from typing import TYPE_CHECKING
+from queue import SimpleQueue
 
-from sitechart.browser.lookout import Lookout
+from sitechart.browser.brief import Brief, Lookout
+from sitechart.browser.capture import Capture, Link
+from sitechart.browser.deploys import Deploys, skeleton
+from sitechart.browser.experience import Experience
+from sitechart.browser.reading import LAST_SOURCES, Reader, ends
 from sitechart.browser.sources import Sources
+from sitechart.browser.tabs import Tabs, most_browsers
+from sitechart.browser.traffic import Traffic
 from sitechart.core import urls
-from sitechart.core.errors import BrowserMissing, SitechartError
-from sitechart.core.reasons import Reason
-from sitechart.core.records import SAMPLE, SHELL, FoundBy, Page, Rendering, Reply, Task
-from sitechart.core.text import one_line
+from sitechart.core.errors import BrowserError, BrowserMissing, SitechartError
+from sitechart.core.records import SAMPLE, FoundBy, Page, Rendering, Reply, Task
 from sitechart.fetcher import Fetcher
 from sitechart.parser import Parser
 from sitechart.settings import Settings
 
-if TYPE_CHECKING:
-    from sitechart.browser.tab import Capture, Tab
-
 _REQUESTS_AT_ONCE = 6  # as in a browser
-_MAX_SOURCES = 1000
-_FIRST_SOURCES, _LAST_SOURCES = 8, 2  # that a quick run checks
-_MIN_TEXT_GAIN = 40
+_FIRST_SOURCES = 8  # that a quick run checks
+_LONG_LIST, _TURNOVER = 1000, 0.2  # links; and the share that such a list may lose without a second rendering
 
 
 class Renderer:
-    """Thread-safe: each thread that renders gets a Chrome of its own, when it first needs one."""
+    """Thread-safe."""
 
     def __init__(
         self,
         settings: Settings,
-        is_ours: Callable[[str], bool],
+        in_scope: Callable[[str], bool],
         fetcher: Fetcher,
         parser: Parser,
         rewrite: Callable[[str], str],
     ) -> None:
-        self._settings, self._is_ours, self._parse, self._rewrite = settings, is_ours, parser.parse, rewrite
-        self._sources = Sources(fetcher, anonymous=False)
-        self._public_sources = Sources(fetcher, anonymous=True)
-        self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
-        self._tabs: dict[int, Tab] = {}
-        self._is_closed = False
+        self._settings, self._reader = settings, Reader(parser, rewrite, in_scope)
+        self._is_public = not settings.secrets.has_credentials
+        self._sources = Sources(fetcher, anonymous=False, stores_posts=self._is_public)
+        self._public_sources = Sources(fetcher, anonymous=True, stores_posts=False)
+        self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * most_browsers(settings), "browser-request")
+        self._tabs, self._deploys, self._experience = Tabs(settings), Deploys(), Experience()
+        self.early_links: SimpleQueue[tuple[Task, Sequence[str]]] = SimpleQueue()  # of lists that are still growing
+        self.rendered = 0
         self.is_quick = False  # then a list is expanded only as far as it may have something new
         self.missing: BrowserMissing | None = None
 
     def close(self) -> None:
-        self._is_closed = True
         self._pool.shutdown(wait=False, cancel_futures=True)
-        for tab in list(self._tabs.values()):
-            tab.close()
+        self._tabs.close()
 
     def is_current(self, rendering: Rendering) -> bool:
         """Whether all that a rendering depended on is as it was."""
         if self.is_quick and rendering.gained_links and not rendering.trouble:
-            return self._sources.are_unchanged(_ends(rendering.sources, _FIRST_SOURCES, _LAST_SOURCES))
+            return self._sources.are_unchanged(
+                {**rendering.code, **ends(rendering.sources, _FIRST_SOURCES, LAST_SOURCES)}
+            )
         return (
             rendering.repeatable
-            and self._sources.are_unchanged(rendering.sources)
+            and self._sources.are_unchanged({**rendering.code, **rendering.sources})
             and self._public_sources.are_unchanged(rendering.public_sources)
         )
 
-    def render(self, task: Task, reply: Reply, served: Page, anonymous: bool) -> tuple[Page, Rendering | None]:
+    def render_or_reuse(self, task: Task, document: Reply, served: Page) -> tuple[Page, Rendering | None]:
+        """For a page whose earlier rendering would hold, if its code and its data were the same."""
+        before = task.before
+        if not (self._is_public and before and before.page and (earlier := before.rendering)):
+            return self.render(task, document, served, anonymous=False)
+        kind = self._deploys.kind_of(document, served, before.page, earlier)
+        if not (kind and self._sources.are_unchanged(earlier.sources)):
+            return self.render(task, document, served, anonymous=False)
+        if kind.is_proven_for(task.url):
+            return before.page._replace(layout=served.layout), earlier._replace(code=kind.code)
+        page, rendering = self.render(task, document, served, anonymous=False)
+        if rendering:
+            kind.compare((before.page, earlier), (page, rendering))
+        return page, rendering
+
+    def render(self, task: Task, document: Reply, served: Page, anonymous: bool) -> tuple[Page, Rendering | None]:
         earlier = task.before.rendering if task.before else None
         if earlier and anonymous:
-            earlier = earlier._replace(sources=earlier.public_sources, expanded=False)
+            earlier = earlier._replace(
+                code={}, sources=earlier.public_sources, expanded=False, gained_links=(), text_size=0
+            )
         try:
-            capture = self._capture(reply, self._public_sources if anonymous else self._sources, self._lookout(task))
+            return self._render(task, document, served, earlier, anonymous)
         except BrowserMissing as error:
             self.missing = error
             is_trial = task.render_why == SAMPLE or task.found_by & FoundBy.GUESS
             if is_trial and not (earlier and earlier.gained_links):  # no proof that anything is lost
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
-        shown = self._read(capture, reply, served)
-        if capture.is_partial and earlier and task.before and (before := task.before.page):
-            links = list(dict.fromkeys([*shown.links, *before.links]))
-            newest_first = earlier.newest_first or len(links) > len(before.links)
-            sources = {**earlier.sources, **capture.traffic.sources}
-            return before._replace(links=links), earlier._replace(
-                newest_first=newest_first, sources=sources, repeatable=False
+
+    def _render(
+        self, task: Task, document: Reply, served: Page, earlier: Rendering | None, anonymous: bool
+    ) -> tuple[Page, Rendering]:
+        sources, layout = self._public_sources if anonymous else self._sources, served.layout + urls.shape(task.url)
+        brief = self._brief(task, document, layout, earlier)
+        capture = self._capture(task, Traffic(document, sources, self._pool), brief)
+        self.rendered += not anonymous
+        if capture.is_partial and earlier and task.before and task.before.page:
+            return self._with_start_of_list(capture, served, task.before.page, earlier)
+        page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
+        if earlier and not anonymous and _is_in_doubt(earlier, rendering):
+            first, capture = (
+                capture,
+                self._capture(task, Traffic(document, sources, self._pool, capture.traffic.answers), brief),
             )
-        known = {*served.links, *served.guesses, task.url}
-        gained = [url for url in [*shown.links, *shown.guesses] if url not in known and self._is_ours(url)]
-        trouble = self._trouble(capture, earlier, shown.need == SHELL, anonymous)
-        traffic = capture.traffic
-        blocked = [url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS]
-        rendering = Rendering(
-            why=task.render_why,
-            gained_links=gained,
-            gained_content=_gained_content(served, shown),
-            expanded=capture.expanded,
-            capped=capture.capped,
-            trouble=trouble,
-            blocked=blocked,
-            blocked_data=next((url for url in blocked if url in traffic.statuses and self._is_ours(url)), ""),
-            left_alone=one_line(capture.left_alone, 200),
-            repeatable=not (trouble or traffic.has_posted or len(traffic.sources) > _MAX_SOURCES),
-            sources=_ends(traffic.sources, _MAX_SOURCES, _LAST_SOURCES),
-            newest_first=bool(earlier and earlier.newest_first),
-            served_hash=served.change_hash,
-            shown_hash=shown.change_hash,
-        )
-        page = (
-            shown
-            if rendering.is_the_page
-            else served._replace(duplicate_hash=shown.duplicate_hash if gained else served.duplicate_hash)
-        )
-        page = page._replace(
-            links=list(dict.fromkeys([*served.links, *shown.links])),
-            guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
-            hash_routes=served.hash_routes or shown.hash_routes,
-            layout=served.layout,
-            closed=served.closed,
-            says_missing=page.says_missing or (served.need == SHELL and _lacks_its_data(task.url, traffic.statuses)),
-            # What failed to render is still a shell, and must not be taken for a copy of another.
-            need=SHELL if served.need == SHELL and (trouble or rendering.blocked) else "",
-        )
-        return page, rendering
+            capture.links += first.links
+            capture.routes += first.routes
+            page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
+        if self._is_public:  # or the two renderings of a page would be tried differently
+            self._experience.learn(layout, capture)
+        return page, rendering._replace(skeleton=skeleton(document))
+
+    def _brief(self, task: Task, document: Reply, layout: str, earlier: Rendering | None) -> Brief:
+        def hand_over(robots_tags: str, links: list[Link]) -> None:
+            self.early_links.put((task, self._reader.parse(document, robots_tags, links).links))
+
+        fruitful = {label for _, label, _, gained in earlier.steps if gained} if earlier else set()
+        spent = self._experience.spent(layout) - fruitful
+        return Brief(self._reader.is_ours, spent, self._lookout(task), hand_over if self._is_public else None)
 
     def _lookout(self, task: Task) -> Lookout | None:
-        before = task.before
+        before, reader = task.before, self._reader
         if not (self.is_quick and before and before.page and (earlier := before.rendering) and earlier.gained_links):
             return None
         known = {*before.page.links, *before.page.guesses}
-        has_no_new_end = earlier.newest_first or self._sources.are_unchanged(_ends(earlier.sources, 0, _LAST_SOURCES))
-        return Lookout(
-            lambda href: self._is_ours(url) and url not in known if (url := self._known_as(href)) else False,
-            has_no_new_end,
-        )
+        has_no_new_end = earlier.newest_first or self._sources.are_unchanged(ends(earlier.sources, 0, LAST_SOURCES))
+        return Lookout(lambda href: reader.is_ours(href) and reader.known_as(href) not in known, has_no_new_end)
 
-    def _capture(self, reply: Reply, sources: Sources, lookout: Lookout | None) -> "Capture":
-        # Selenium is slow to load, and many crawls never need it.
-        from sitechart.browser.tab import Tab
+    def _capture(self, task: Task, traffic: Traffic, brief: Brief) -> Capture:
+        # These load Selenium, which is slow, and which many crawls never need.
+        from sitechart.browser.explorer import Explorer
+        from sitechart.browser.probing import Probe
 
+        capture = Capture(traffic)
         if self.missing:
             raise self.missing
-        thread = threading.get_ident()
-        if thread not in self._tabs:
-            self._tabs[thread] = Tab(self._settings)
         try:
-            return self._tabs[thread].capture(reply, sources, self._pool, lookout)
-        finally:
-            if self._is_closed:  # while it was starting
-                self._tabs[thread].close()
+            with self._tabs.one(task.render_why == SAMPLE) as tab, tab.showing(traffic):
+                explorer = Explorer(tab, capture, self._settings.browser, brief)
+                explorer.explore(self._settings.fetch.max_bytes)
+                if not capture.redirect:
+                    Probe(explorer).run()
+        except BrowserError as error:
+            capture.error = str(error)
+        return capture
 
-    def _read(self, capture: "Capture", reply: Reply, served: Page) -> Page:
-        """The rendered page through the same parser, with the links that came and went as a menu at its end."""
-        menu = "".join(f'<a href="{escape(href)}" rel="{escape(rel)}"></a>' for href, rel in capture.links)
-        headers = {**reply.headers, "content-type": "text/html; charset=utf-8"}
-        body = f"{capture.html}<nav>{menu}</nav>".encode(errors="replace")
-        shown = self._parse(reply._replace(headers=headers, body=body))
-        if not capture.html:
-            return served._replace(links=shown.links)
-        routes = [url for route in capture.routes if (url := self._known_as(route)) and url != reply.url]
-        redirect = self._known_as(capture.redirect) if capture.redirect else ""
-        return shown._replace(
-            guesses=[*shown.guesses, *routes],
-            refresh=redirect if redirect not in ("", reply.url) else shown.refresh,
+    def _with_start_of_list(
+        self, capture: Capture, served: Page, before: Page, earlier: Rendering
+    ) -> tuple[Page, Rendering]:
+        links = list(dict.fromkeys([*self._reader.shown(capture, served).links, *before.links]))
+        return before._replace(links=links), earlier._replace(
+            newest_first=earlier.newest_first or len(links) > len(before.links),
+            code=dict(capture.traffic.code),
+            sources={**earlier.sources, **capture.traffic.data},
+            repeatable=False,
         )
 
-    def _known_as(self, address: str) -> str:
-        return self._rewrite(url) if (url := urls.resolve(address)) else ""
 
-    def _trouble(self, capture: "Capture", earlier: Rendering | None, is_empty: bool, anonymous: bool) -> str:
-        """Why this is a failed render, and not a page that has become empty."""
-        if capture.error:
-            return one_line(capture.error, 200)
-        for url, reply in capture.traffic.failures.copy().items():
-            known = earlier.sources.get(url) if earlier else None
-            is_new_fault = known[0].startswith(("2", "3")) if known else reply.is_trouble and self._is_ours(url)
-            is_expected = reply.failure is Reason.ROBOTS or (anonymous and reply.status in (401, 403))
-            if not is_expected and (is_new_fault or is_empty):
-                return f"{url}: {reply.summary}"
-        if is_empty and capture.thrown:
-            return one_line(capture.thrown, 200)
-        if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
-            return 'its "view more" control gave nothing'
-        return ""
-
-
-def _ends(sources: Mapping[str, Sequence[str]], first: int, last: int) -> dict[str, Sequence[str]]:
-    """They are in the order of their requests, so the last are where a list ended."""
-    pairs = list(sources.items())
-    return dict(pairs[:first] + pairs[-last:])
-
-
-def _lacks_its_data(url: str, statuses: Mapping[str, int]) -> bool:
-    """Whether every request for data that is named as the page is, such as /api/job/7 for /job/7, found nothing."""
-
-    def name(address: str) -> str:
-        return urls.split(address)[1].removesuffix(".json").rstrip("/").rpartition("/")[2]
-
-    own = [status for address, status in dict(statuses).items() if name(address) == name(url) != ""]
-    return bool(own) and all(status in (404, 410) for status in own)
-
-
-def _gained_content(served: Page, shown: Page) -> bool:
-    """Its main text, or what decides its listing. A cookie banner or a widget adds too little to count."""
-    has_text = shown.text_size - served.text_size > max(served.text_size / 2, _MIN_TEXT_GAIN)
-    has_fields = any(values and not served.fields.get(name) for name, values in shown.fields.items())
-    return has_text or has_fields or _listing_facts(served) != _listing_facts(shown)
-
-
-def _listing_facts(page: Page) -> tuple[object, ...]:
-    return page.title, bool(page.noindex), page.canonical, page.refresh, page.skipped_by, page.expires
+def _is_in_doubt(earlier: Rendering, now: Rendering) -> bool:
+    """A loss or a change may be a page that had not come to rest."""
+    if now.trouble:  # nothing of it is believed anyway
+        return False
+    lost = len(set(earlier.gained_links).difference(now.gained_links))
+    if len(earlier.gained_links) > _LONG_LIST:
+        return lost > _TURNOVER * len(earlier.gained_links)
+    return lost > 0 or (now.is_the_page and now.shown_hash != earlier.shown_hash)

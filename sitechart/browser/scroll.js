@@ -89,5 +89,7 @@ function scrollOnce(gained) {
   const moved = scrollers().find((element) => scroll(element, gained && element === lastScrolled));
   lastScrolled = moved ?? null;
   lastSentinel = moved ? null : showSentinel(gained);
-  return !!(lastScrolled || lastSentinel);
+  mayBePolled = !!(lastScrolled || lastSentinel);
+  needsFrames ||= mayBePolled;
+  return mayBePolled;
 }

@@ -1,47 +1,72 @@
-// Runs before the page's own scripts. Tells when the page is at rest, and collects links as they appear.
-
-const { Map, Promise, Set, URL } = window; // a page may replace them
-const api = {};
-Object.defineProperty(window, "__sitechart", { value: api });
+// Tells when the page is at rest.
 
 const realTimeout = setTimeout.bind(window);
 const realFrame = requestAnimationFrame.bind(window);
+const realFetch = fetch.bind(window);
+const now = performance.now.bind(performance);
 const pause = (ms) => new Promise((resolve) => realTimeout(resolve, ms));
-const nextFrame = () => Promise.race([new Promise(realFrame), pause(100)]);
+const within = (ms, promise) => Promise.race([promise, pause(ms)]);
 
-function wrap(owner, name, around) {
-  const original = owner[name];
-  owner[name] = function (...args) {
-    return around.call(this, original.bind(this), ...args);
-  };
+// React does its work in slices, each started by a message to itself. One of ours takes its turn behind them.
+const channel = new MessageChannel();
+const realPost = channel.port2.postMessage.bind(channel.port2);
+const tick = () => new Promise((resolve) => ((channel.port1.onmessage = resolve), realPost(0)));
+wrap(MessagePort.prototype, "postMessage", (original, ...args) => {
+  changes++;
+  original(...args);
+});
+
+// Waiting for frames is most of a simple page's time, so it is done only where something hangs on them.
+let needsFrames = false;
+for (const [owner, name] of [
+  [window, "requestAnimationFrame"],
+  [IntersectionObserver.prototype, "observe"],
+  [ResizeObserver.prototype, "observe"],
+]) {
+  wrap(owner, name, (original, ...args) => ((needsFrames = true), original(...args)));
 }
-
-// Each page starts as a first visit, and nothing waits for a person.
-try {
-  localStorage.clear();
-  sessionStorage.clear();
-} catch {}
-api.leave = () => void Reflect.defineProperty(document, "cookie", { set() {} }); // some set one as they are left
-Object.assign(window, { alert() {}, print() {}, confirm: () => false, prompt: () => null });
-delete Navigator.prototype.serviceWorker;
-HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
-addEventListener("submit", (event) => event.preventDefault(), true);
+window.requestIdleCallback = (callback) => setTimeout(() => callback({ didTimeout: false, timeRemaining: () => 10 }));
+window.cancelIdleCallback = (id) => clearTimeout(id);
 
 // Requests.
 let pending = 0;
+let onIdle = () => {};
+const isIdle = () => !pending && document.readyState === "complete";
 const track = (promise) => {
   pending++;
-  const done = () => pending--;
+  const done = () => (pending--, changes++, isIdle() && onIdle());
   promise.then(done, done);
   return promise;
 };
-wrap(window, "fetch", (original, ...args) => track(original(...args)));
-for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, (original) => track(original()));
+addEventListener("load", () => isIdle() && onIdle());
+// Each returns a promise of its own, so that a failure that the page does not catch is still reported.
+wrap(window, "fetch", (original, ...args) => track(original(...args)).then());
+for (const name of ["json", "text", "blob", "arrayBuffer"]) {
+  wrap(Response.prototype, name, (original) => track(original()).then());
+}
 wrap(XMLHttpRequest.prototype, "send", function (original, ...args) {
   const ended = new Promise((resolve) => this.addEventListener("loadend", resolve, { once: true }));
   original(...args);
   if (this.readyState !== XMLHttpRequest.DONE) track(ended);
 });
+
+// Scripts and styles. Between their arrival and their running, nothing else shows that the page is busy.
+let loaded = [];
+const hasLoaded = new Set();
+for (const type of ["load", "error"]) {
+  const note = ({ target }) => {
+    const url = target.matches?.("script, link") && (target.src || target.href);
+    if (url) (hasLoaded.add(url), loaded.push(url), changes++);
+  };
+  document.addEventListener(type, note, true);
+}
+
+async function untilRun([url, mayBeModule]) {
+  const element = [...document.querySelectorAll("script, link")].find((each) => (each.src || each.href) === url);
+  if (hasLoaded.has(url)) return;
+  if (element) await new Promise((resolve) => ["load", "error"].forEach((type) => element.addEventListener(type, resolve)));
+  else if (mayBeModule) await import(url).catch(() => {}); // a module runs only once
+}
 
 // Timers. One that was set by a chain of others is a clock or a poll, and is waited for only on a blank page.
 const MAX_CHAIN = 3;
@@ -78,59 +103,6 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   });
 }
 
-// Links. A virtual list removes its rows again, so they are taken as they come.
-const roots = [document];
-const seenLinks = new Set();
-let newLinks = [];
-let changes = 0;
-let removedLinks = 0;
-
-// In SVG, `href` is no string.
-const hrefOf = (link) => (typeof link.href === "string" ? link.href : Object.assign(document.createElement("a"), { href: link.getAttribute("href") }).href);
-
-function harvest(node) {
-  if (!node.querySelectorAll) return;
-  for (const link of [node, ...node.querySelectorAll("a[href], area[href]")]) {
-    const href = link.matches?.("a[href], area[href]") && hrefOf(link);
-    if (!href || seenLinks.has(href)) continue;
-    seenLinks.add(href);
-    newLinks.push([href, link.getAttribute("rel") ?? ""]);
-  }
-}
-
-const observer = new MutationObserver((records) => {
-  changes++;
-  if (document.readyState === "loading") return; // the whole document is read once it is there
-  for (const record of records) {
-    if (record.type === "attributes") {
-      harvest(record.target);
-      removedLinks++;
-    }
-    record.addedNodes.forEach(harvest);
-    for (const node of record.removedNodes) if (node.matches?.("a[href], :has(a[href])")) removedLinks++;
-  }
-});
-const observe = (root) => observer.observe(root, { childList: true, subtree: true, attributeFilter: ["href"] });
-observe(document);
-document.addEventListener("readystatechange", () => roots.forEach(harvest));
-wrap(Element.prototype, "attachShadow", (original, options) => {
-  const root = original(options);
-  roots.push(root);
-  observe(root);
-  return root;
-});
-
-// React does its work in slices, each started by a message to itself.
-wrap(MessagePort.prototype, "postMessage", (original, ...args) => {
-  changes++;
-  original(...args);
-});
-
-let thrown = "";
-addEventListener("error", (event) => (thrown ||= event.message ?? ""));
-
-const everywhere = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-
 function isBlank() {
   const app = document.querySelector("main, #root, #app, #__next, app-root") ?? document.body;
   if (!app) return true;
@@ -138,25 +110,41 @@ function isBlank() {
   return !hasContent && !/\S/.test(app.innerText.replace(/loading\W*/i, ""));
 }
 
-// Waits two frames, the time that observers and frameworks take to react, and reports.
-api.watch = async (settle, patience) => {
-  await pause(0);
+const REPORT_EVERY = 100; // ms
+const LONGEST_WAIT = 1000; // for a frame or a script, on a busy machine
+
+// Two frames are the time that observers take to react.
+async function staysQuiet(isCareful) {
   const before = changes;
-  await nextFrame();
-  await nextFrame();
-  const polls = mayBePolled && !newLinks.length ? [...intervals.values()].filter((ms) => ms <= LONGEST_POLL) : [];
-  mayBePolled = false;
-  if (polls.length) await pause(Math.max(...polls));
-  const links = newLinks;
-  newLinks = [];
-  const blank = patience > 0 && isBlank();
-  const isAwaited = ({ seconds, link }) => (seconds < settle && link <= MAX_CHAIN) || (blank && seconds < patience);
-  return {
-    links,
-    blank,
-    thrown,
-    address: location.href,
-    quiet: document.readyState === "complete" && !pending && changes === before,
-    timers: [...timers.values()].some(isAwaited) || (blank && intervals.size > 0),
-  };
+  for (let left = needsFrames || isCareful ? 2 : 0; left; left--) await within(LONGEST_WAIT, new Promise(realFrame));
+  await tick();
+  // Once the crawler has seen this request, it has also seen any import() before it.
+  if (isCareful) await within(LONGEST_WAIT, realFetch(config.marker, { mode: "no-cors" }).catch(() => {}));
+  await tick();
+  return isIdle() && changes === before;
+}
+
+// Reports when the page is at rest, or a little later if it is not. `enough` is how much ends the wait once it has
+// given links: "links" alone, a "quiet" page, or no short "timers" either.
+api.watch = async ({ settle, patience, enough, hasLinks, assets, isCareful }) => {
+  const end = now() + REPORT_EVERY;
+  await within(LONGEST_WAIT, Promise.all(assets.map(untilRun)));
+  let blank, atRest;
+  do {
+    if (!isIdle()) await within(REPORT_EVERY, new Promise((resolve) => (onIdle = resolve)));
+    await tick();
+    const isHasty = enough === "links" && newLinks.length && isIdle();
+    const quiet = isHasty || (await staysQuiet(isCareful));
+    blank = patience > 0 && isBlank();
+    const isAwaited = ({ seconds, link }) => (seconds < settle && link <= MAX_CHAIN) || (blank && seconds < patience);
+    const timersMatter = enough === "timers" || !(hasLinks || newLinks.length);
+    const hasTimers = timersMatter && ([...timers.values()].some(isAwaited) || (blank && intervals.size > 0));
+    const polls = mayBePolled && !newLinks.length ? [...intervals.values()].filter((ms) => ms <= LONGEST_POLL) : [];
+    mayBePolled = false;
+    atRest = quiet && !hasTimers && !polls.length;
+    if (!atRest && (quiet || polls.length)) await pause(Math.max(5, ...polls));
+  } while (!atRest && now() < end);
+  const report = { links: newLinks, loaded, atRest, blank, thrown, address: location.href };
+  [newLinks, loaded] = [[], []];
+  return report;
 };

@@ -7,9 +7,10 @@ from base64 import b64decode, b64encode
 from collections import Counter
 from concurrent.futures import Executor
 from contextlib import suppress
+from enum import StrEnum
 
 from sitechart.browser.devtools import DevTools, Message
-from sitechart.browser.sources import Sources, describe_source
+from sitechart.browser.sources import Sources
 from sitechart.core import urls
 from sitechart.core.records import REDIRECTS, Reply, Request
 
@@ -36,31 +37,78 @@ _NOT_PASSED_ON = frozenset(
 _AWAITED_PER_PATH, _AWAITED = 30, 400
 
 
-class Traffic:
-    """Called by the DevTools thread. Each answer is fetched on the pool."""
+MARKER = "/sitechart-marker"  # a request of our own script's, which is never sent
+_MOST_REMEMBERED = 20_000_000  # bytes
+_HIDDEN_WORK = (b"import(", b"Worker(")  # requests that no script of ours can watch
+_SAYS_ERROR = re.compile(
+    rb'\s*+\{\s*+"(?:errors?"\s*+:\s*+(?:\[\s*+)?(?:"[^"]|\{\s*+"|true)|(?:success|ok)"\s*+:\s*+false)'
+)
 
-    def __init__(self, document: Reply, frame: str, devtools: DevTools, sources: Sources, pool: Executor) -> None:
-        self.document, self._frame, self._devtools = document, frame, devtools
-        self._sources, self._pool = sources, pool
-        self.is_served = False
-        self._lock = threading.Lock()
+Answers = dict[tuple[str, bytes | None], Reply]  # by URL and body
+
+
+class Leave(StrEnum):
+    """The requests for data that may reach the site."""
+
+    ALL = "all"
+    KNOWN_POSTS = "known posts"  # GET, and POST to where the page has posted by itself
+    GETS = "gets"
+    NOTHING = "nothing"
+
+
+class Traffic:
+    """Called by the DevTools thread. Each answer is fetched on the pool, unless it is among `answers`."""
+
+    def __init__(self, document: Reply, sources: Sources, pool: Executor, answers: Answers | None = None) -> None:
+        self.document, self._sources, self._pool = document, sources, pool
+        self.answers: Answers = dict(answers or {})
+        self._replays = bool(answers)
+        self._room = _MOST_REMEMBERED
+        self._changed = threading.Condition()
         self._asked: Counter[object] = Counter()
-        self.is_over = False
-        self.is_sealed = False  # while cards are clicked, only scripts get through
-        self.started = self.in_flight = self.awaited = 0
+        self._posted_to: set[str] = set()
+        self._unrun: dict[str, bool] = {}  # scripts and styles that were sent, and whether each may be a module
+        self.leave = Leave.ALL
+        self.answers_blank = False  # what is refused then gets an empty answer
+        self.is_served = self.is_over = False
+        self.may_hide_work = _hides_work(document)
+        self.started = self.refused = self._in_flight = self.awaited = 0
         self.answered_at = time.monotonic()
         self.navigations: list[str] = []
-        self.sources: dict[str, list[str]] = {}
+        self.code: dict[str, list[str]] = {}
+        self.data: dict[str, list[str]] = {}
         self.statuses: dict[str, int] = {}  # of GET requests for data
         self.failures: dict[str, Reply] = {}
-        self.has_posted = False
+        self.complaint = ""  # the first data that came with a 200 and says that it is an error
+
+    def attach(self, devtools: DevTools, frame: str) -> None:
+        self._devtools, self._frame = devtools, frame
 
     @property
     def interval(self) -> float:
         """Between two requests to the page's host."""
         return self._sources.fetcher.pace(self.document.url).interval
 
-    def next_step(self) -> None:
+    @property
+    def is_idle(self) -> bool:
+        return not (self._in_flight or self._unrun)
+
+    def wait_until_idle(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._in_flight, 0.05)
+
+    def take_assets(self) -> list[tuple[str, bool]]:
+        """Those not yet known to have run. A module is waited for only when its imports have all come."""
+        with self._changed:
+            return [] if self._in_flight else [self._unrun.popitem() for _ in range(len(self._unrun))]
+
+    def note_loaded(self, loaded: list[str]) -> None:
+        for url in loaded:
+            self._unrun.pop(url, None)
+
+    def next_step(self, leave: Leave) -> None:
+        self.leave = leave
+        self._replays |= leave is Leave.NOTHING  # so that the page can be brought back to where it was
         self._asked.clear()
 
     def on_request(self, event: Message) -> None:
@@ -69,6 +117,7 @@ class Traffic:
         if kind == "Document" and event.get("frameId") == self._frame:
             if not self.is_served:
                 self.is_served = True
+                self._asked.clear()
                 return self._fulfil(event, self.document)
             if url and asked["method"] == "GET":
                 self.navigations.append(url)
@@ -79,10 +128,13 @@ class Traffic:
         request = Request(
             self._sources.fetcher.public(url), headers, asked["method"], body if asked["method"] == "POST" else None
         )
+        if kind in _DATA and not (self._remembered(request) or self._has_leave(request)):
+            self.refused += 1
+            return self._fulfil(event, _blank(request)) if self.answers_blank else self.refuse(event, self._devtools)
         is_awaited = self._is_news(request, kind)
-        with self._lock:
+        with self._changed:
             self.started += 1
-            self.in_flight += 1
+            self._in_flight += 1
             self.awaited += is_awaited
         with suppress(RuntimeError):  # the crawl has been stopped
             self._pool.submit(self._answer, event, request, is_awaited)
@@ -97,11 +149,24 @@ class Traffic:
         if _ANALYTICS.search(urls.host(url)) or _NEVER_FETCHED.search(url.partition("?")[0]):
             return False
         if kind in _ASSETS:
-            return not self.is_sealed or url.partition("?")[0].endswith((".js", ".mjs", ".css"))
+            return self.leave is not Leave.NOTHING or url.partition("?")[0].endswith((".js", ".mjs", ".css"))
         names = {name.lower() for name in asked["headers"]}
         is_prefetch = bool(names & {"sec-purpose", "purpose", "next-router-prefetch"})
         reads = asked["method"] in ("GET", "POST", "OPTIONS")  # many apps read by POST; HEAD is how Next.js prefetches
-        return kind in _DATA and reads and not is_prefetch and not self.is_sealed
+        return kind in _DATA and reads and not is_prefetch and not url.endswith(MARKER)
+
+    def _has_leave(self, request: Request) -> bool:
+        if self.leave is Leave.NOTHING or request.body is None:
+            return self.leave is not Leave.NOTHING
+        path = request.url.partition("?")[0]
+        if self.leave is Leave.ALL:
+            self._posted_to.add(path)
+            return True
+        return self.leave is Leave.KNOWN_POSTS and path in self._posted_to and b"mutation" not in request.body
+
+    def _remembered(self, request: Request) -> Reply | None:
+        is_asked_for = self._replays and request.method != "OPTIONS"
+        return self.answers.get((request.url, request.body)) if is_asked_for else None
 
     def _is_news(self, request: Request, kind: str) -> bool:
         path = request.url.partition("?")[0]
@@ -113,14 +178,7 @@ class Traffic:
         try:
             if self.is_over:
                 return self.refuse(event, self._devtools)
-            sources, is_asset = self._sources, event["resourceType"] in _ASSETS
-            if request.method != "GET":
-                request = request._replace(retries=0)  # it may not be safe to repeat
-                self.has_posted = True
-            reply = sources.asset(request) if is_asset else sources.fetch(request)
-            self.sources.setdefault(request.url, describe_source(reply))
-            if not is_asset and request.method == "GET":
-                self.statuses[request.url] = reply.status
+            reply = self._asset(event, request) if event["resourceType"] in _ASSETS else self._data(request)
             is_lost_script = event["resourceType"] == "Script" and reply.status >= 400
             if reply.failure or reply.is_trouble or reply.status in (401, 403) or is_lost_script:
                 self.failures[request.url] = reply
@@ -128,11 +186,35 @@ class Traffic:
                 return self.refuse(event, self._devtools)
             return self._fulfil(event, reply)
         finally:
-            with self._lock:
-                self.in_flight -= 1
+            with self._changed:
+                self._in_flight -= 1
                 self.awaited -= is_awaited
                 if is_awaited:
                     self.answered_at = time.monotonic()
+                self._changed.notify_all()
+
+    def _asset(self, event: Message, request: Request) -> Reply:
+        reply, source = self._sources.asset(request)
+        self.code.setdefault(request.url, source)
+        is_script = event["resourceType"] == "Script"
+        self.may_hide_work = self.may_hide_work or (is_script and _hides_work(reply))
+        with self._changed:
+            self._unrun[event["request"]["url"]] = is_script and "origin" in request.headers
+        return reply
+
+    def _data(self, request: Request) -> Reply:
+        reply = self._remembered(request) or self._sources.fetch(request)
+        if request.method == "OPTIONS":
+            return reply
+        self.data.setdefault(*self._sources.describe(request, reply))
+        if not reply.is_trouble and self._room > 0 and (request.url, request.body) not in self.answers:
+            self.answers[request.url, request.body] = reply
+            self._room -= len(reply.body) + 1000
+        if request.method == "GET":
+            self.statuses[request.url] = reply.status
+        if reply.status == 200 and _SAYS_ERROR.match(reply.body):
+            self.complaint = self.complaint or request.url
+        return reply
 
     def _fulfil(self, event: Message, reply: Reply) -> None:
         headers = {name: value for name, value in reply.headers.items() if name not in _NOT_PASSED_ON}
@@ -151,3 +233,12 @@ class Traffic:
             },
         )
         sent.add_done_callback(lambda done: done.exception() and self.refuse(event, self._devtools))  # a bad header
+
+
+def _hides_work(reply: Reply) -> bool:
+    return any(sign in reply.body for sign in _HIDDEN_WORK)
+
+
+def _blank(request: Request) -> Reply:
+    headers = {"content-type": "application/json", "access-control-allow-origin": "*"}
+    return Reply(request.url, 200, headers, b"{}")

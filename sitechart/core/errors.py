@@ -30,3 +30,7 @@ class BrowserMissing(SitechartError):
         install = "install it (Debian: apt-get install chromium-headless-shell chromium-driver)"
         fix = f"check the Grid at browser.remote_url, {remote_url}" if remote_url else install
         super().__init__(f'Chrome could not be started ({cause}); {fix}, or set browser.mode = "never"')
+
+
+class BrowserError(Exception):
+    """Chrome refused a command, hung or died. It costs one page."""

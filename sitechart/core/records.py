@@ -133,22 +133,30 @@ SHELL = "empty shell"
 MORE_CONTROL = '"view more" control'
 
 
+Source = Sequence[str]  # what tells whether a response has changed
+
+
 class Rendering(NamedTuple):
     """What Chrome added to a page, and what that depended on."""
 
     why: str = ""
     gained_links: Sequence[str] = ()
     gained_content: bool = False
+    steps: Sequence[tuple[str, str, int, int]] = ()  # what was pressed: its kind, label, times, and the links it gave
     expanded: bool = False  # a "view more" control gave links
     newest_first: bool = False  # a quick run has found new links at its start
     capped: bool = False  # max_expansions was reached
     trouble: str = ""
     blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
     blocked_data: str = ""  # the first of those that it would have read
-    left_alone: str = ""  # a selector for a "view more" control that was not pressed
-    repeatable: bool = False  # the document and `sources` are all that it depended on
-    sources: Mapping[str, Sequence[str]] = _NOTHING  # URL to (hash, ETag, Last-Modified)
-    public_sources: Mapping[str, Sequence[str]] = _NOTHING  # those of the rendering without credentials
+    left_alone: str = ""  # a selector for a control that was not followed
+    repeatable: bool = False  # the document, `code` and `sources` are all that it depended on
+    code: Mapping[str, Source] = _NOTHING  # scripts and styles
+    sources: Mapping[str, Source] = _NOTHING  # data
+    public_sources: Mapping[str, Source] = _NOTHING  # both, for the rendering without credentials
+    skeleton: str = ""  # a hash of the document without the names of its build
+    threw: bool = False
+    text_size: int = 0
     served_hash: str = ""
     shown_hash: str = ""
 

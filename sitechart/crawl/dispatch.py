@@ -4,6 +4,7 @@ from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
+from sitechart.browser.tabs import most_browsers
 from sitechart.core.lanes import BROWSER
 from sitechart.core.records import Download, Task
 from sitechart.crawl.visitor import Visitor
@@ -18,7 +19,7 @@ _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 class Workers:
     def __init__(self, settings: Settings, visitor: Visitor, fetcher: Fetcher) -> None:
         self._visit, self._room = visitor.visit, fetcher.room
-        self._workers, self._browsers = settings.crawl.workers, settings.browser.workers
+        self._workers, self._browsers = settings.crawl.workers, most_browsers(settings)
         self._pool = ThreadPoolExecutor(self._workers, "fetch")
         self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
         self._finished: SimpleQueue[tuple[str, Future[Download]]] = SimpleQueue()

@@ -65,6 +65,7 @@ def _both(inside: Rendering | None, outside: Rendering | None) -> Rendering | No
         capped=outside.capped or inside.capped,
         trouble=inside.trouble or outside.trouble,
         repeatable=inside.repeatable and outside.repeatable,
+        code=inside.code,
         sources=inside.sources,
-        public_sources=outside.sources,
+        public_sources={**outside.code, **outside.sources},
     )

@@ -51,7 +51,6 @@ class Run:
         clean = rewriter(settings, self.fetcher.public, self._sessions)
         self.starts = list(dict.fromkeys(clean(url) or url for url in starts))
         self.scope = Scope(settings, self.starts)
-        self.rendered = 0
 
     @contextmanager
     def opened(self) -> Iterator[None]:

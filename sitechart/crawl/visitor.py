@@ -39,7 +39,7 @@ class Visitor:
 
     def _download(self, task: Task) -> Download:
         before = task.before
-        if not (self.revalidates and before and before.page and before.parse_key == self.classifier.settings.parse_key):
+        if not (before and self._may_reuse(before)):
             return self._with_public_view(self._get(task, {}))
         is_trusted = time.time() - before.read_at < _TRUSTS_VALIDATORS
         headers = conditions(before.etag, before.last_modified) if is_trusted else {}
@@ -59,8 +59,19 @@ class Visitor:
         served = self.classifier.answer(reply)
         if not served.page or not reply.is_html:
             return served
-        page, rendering = self.renderer.render(task, reply, served.page, anonymous)
+        if (
+            not anonymous
+            and task.before
+            and self._may_reuse(task.before)
+            and served.directives == task.before.directives
+        ):
+            page, rendering = self.renderer.render_or_reuse(task, reply, served.page)
+        else:
+            page, rendering = self.renderer.render(task, reply, served.page, anonymous)
         return served._replace(page=page, rendering=rendering)
+
+    def _may_reuse(self, before: Visit) -> bool:
+        return self.revalidates and bool(before.page) and before.parse_key == self.classifier.settings.parse_key
 
     def _get(self, task: Task, headers: dict[str, str]) -> Download:
         is_long_shot = task.found_by & FoundBy.GUESS and not task.found_by & FoundBy.PROBE and not task.before

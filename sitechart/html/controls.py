@@ -22,12 +22,13 @@ _MORE = "|".join(
 )
 # These also label carousels and menus, so they are tried only on a page that is rendered anyway.
 _NEXT = (
-    r"((go to )?next( page)?|older|more|(show|view|see) all( [^\t]{1,40})?|weiter|nächste( seite)?|mehr"
-    r"|(page )?suivante?|siguiente"
+    r"((go to )?next( page| slides?| items?| results?)?|older|more|(show|view|see) all( [^\t]{1,40})?"
+    r"|weiter|nächste( seite)?|mehr|(page )?suivante?|siguiente"
     r"|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|następna|další|далее|следующая"
     r"|sonraki|次へ|次のページ|次|下一[页頁]|更多|다음|tiếp|ถัดไป|berikutnya|अगला)"
 )
 _DECORATION = r"[ +.…<>«»‹›→↓▼▾⌄]{0,9}"  # arrows, plus signs and the like around a label
+_NOT_BACK = r"(?!.*(?:prev(?!iousnext)|before|last|double|(?:chevron|arrow|angle|caret)[_-]?left))"
 
 # Each is tried in turn on "label<tab>names": the label, then the id, classes and rel, all in lower case.
 RULES = [
@@ -35,11 +36,14 @@ RULES = [
     ("more", rf"^{_DECORATION}\t.*load[_-]?more"),  # it shows only an icon
     ("next", rf"^{_DECORATION}(?:{_NEXT}){_DECORATION}\t"),
     ("next", rf"^[›»>→]\t|^{_DECORATION}\t.*\brel=next\b"),
+    # Only its class or its icon says so.
+    ("arrow", rf"^{_NOT_BACK}{_DECORATION}\t.*(?:next(?![a-z])|nexticon|(?:chevron|arrow|angle|caret)[_-]?right)"),
+    ("arrow", rf"^{_NOT_BACK}.*\t.*(?:pag[a-z]*|swiper|slick|slide|carousel)[\w-]{{0,20}}[_-]next"),
 ]
 _COMPILED = [(kind, re.compile(pattern)) for kind, pattern in RULES]
 
 
 def kind_of_control(label: str, names: str) -> str:
-    """Either "more", "next" or nothing."""
+    """Either "more", "next", "arrow" or nothing."""
     subject = f"{label}\t{names}".lower()
     return next((kind for kind, pattern in _COMPILED if pattern.search(subject)), "")

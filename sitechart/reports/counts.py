@@ -26,7 +26,7 @@ def sum_up(run: Run, night: Night, listing: Listing) -> Stats:
         checked_for_orphans=night.knows_links and bool(run.seeds.read or night.store.ledger.has_pages()),
         listed=listed,
         requested=requested,
-        rendered=run.rendered,
+        rendered=run.renderer.rendered,
         not_modified=not_modified,
         downloaded_bytes=downloaded_bytes,
         robots_skipped=left_out.get(Reason.ROBOTS, 0),

@@ -20,6 +20,15 @@ from sitechart.store.lifecycle import Phase, Store, open_store
 from sitechart.store.location import Location
 
 _LONGEST_PATH = 1000
+_STEPS = {
+    "more": "Pressed",
+    "next": "Turned the page with",
+    "open": "Opened",
+    "scroll": "Scrolled",
+    "wake": "Woke",
+    "cards": "Clicked the cards",
+    "select": "Tried the options of",
+}
 
 
 def explain(settings: Settings, written: str) -> list[str]:
@@ -124,6 +133,10 @@ def _visited(visit: Visit, is_listed: bool) -> Iterator[str]:
         gains = counted(len(rendering.gained_links), "link") + (" and its content" if rendering.gained_content else "")
         trouble = f"; {rendering.trouble}" if rendering.trouble else ""
         yield f"Rendered: yes ({rendering.why}); it gained {gains}{trouble}"
+        for kind, label, times, gained in rendering.steps:
+            yield f"  {_STEPS[kind]} {label}, {counted(times, 'time')}: {counted(gained, 'link')}"
+        if rendering.left_alone:
+            yield f"  Left alone: {rendering.left_alone}"
         yield from (f"robots.txt kept it from loading {url}" for url in rendering.blocked)
     else:
         yield f"Rendered: no ({page.need or 'it showed no need'})"

@@ -23,7 +23,7 @@ _WARNINGS = {
     Flag.CAPPED: "still giving links at browser.max_expansions",
     Flag.SHELL_BLOCKED: "kept from rendering by robots.txt, which stops search engines too",
     Flag.DATA_BLOCKED: "rendered without data that robots.txt forbids, so links may be missing",
-    Flag.LEFT_ALONE: 'with a "view more" button that would send a form; name it in browser.more_selectors to press it',
+    Flag.LEFT_ALONE: 'with a pager or "view more" that was not followed; browser.more_selectors can name it',
 }
 _NOTES = {
     Flag.HASH_ROUTES: "with links to #/ routes, which no sitemap can list; use history routing",

@@ -74,10 +74,16 @@ class Fetch:
 @dataclass(frozen=True, kw_only=True)
 class Browser:
     mode: str = setting("auto", one_of("auto", "always", "never"), "Which pages to render: `auto`, `always`, `never`.")
-    workers: int = setting(1, whole(1, 64), "Browsers at a time.")
+    workers: int | None = setting(
+        None,
+        whole(1, 64),
+        "Browsers at a time. Unset, an app gets two if the machine has two cores and 2 GB, else one.",
+    )
     timeout: float = setting(30, checks.some_time, "Give up on a page after this long without progress.")
     settle: float = setting(2, checks.duration, "The longest wait for a page's timers and animations, at each step.")
-    max_expansions: int = setting(1000, whole(0), "Clicks and scrolls on one page.")
+    max_expansions: int = setting(
+        50_000, whole(0), "Clicks and scrolls on one page. A list ends sooner, once it gives nothing new."
+    )
     more_selectors: tuple[str, ...] = setting(
         [], many(checks.selector), 'Controls to click, besides the built-in "view more" patterns.'
     )

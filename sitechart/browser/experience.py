@@ -1,0 +1,29 @@
+"""Menus, cards and selects that need no further try, since on a layout's pages they always give the same."""
+
+from collections import Counter, defaultdict
+
+from sitechart.browser.capture import Capture
+
+_TRIES = 2
+_ALIKE_ON_ALL_PAGES = ("open", "cards", "select")
+_MOST_LAYOUTS, _MOST_CONTROLS, _MOST_LINKS = 500, 200, 2000
+
+
+class Experience:
+    def __init__(self) -> None:
+        self._tries: dict[str, Counter[str]] = defaultdict(Counter)  # by layout and label, since the last news
+        self._given: dict[tuple[str, str], set[int]] = {}
+
+    def spent(self, layout: str) -> set[str]:
+        return {label for label, tries in self._tries.get(layout, Counter()).copy().items() if tries >= _TRIES}
+
+    def learn(self, layout: str, capture: Capture) -> None:
+        if layout not in self._tries and len(self._tries) >= _MOST_LAYOUTS:
+            return
+        tries = self._tries[layout]
+        for (kind, label), gained in capture.gains.items():
+            if kind in _ALIKE_ON_ALL_PAGES and (label in tries or len(tries) < _MOST_CONTROLS):
+                given = set(map(hash, gained[:_MOST_LINKS]))
+                earlier = self._given.get((layout, label), given)
+                tries[label] = tries[label] + 1 if given <= earlier else 0
+                self._given[layout, label] = given or earlier

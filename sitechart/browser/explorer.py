@@ -1,0 +1,139 @@
+"""One rendering: load the page, let it settle, and take step after step to bring out what it holds back."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from sitechart.browser.brief import Brief
+from sitechart.browser.capture import Capture
+from sitechart.browser.devtools import Message
+from sitechart.browser.tab import Tab
+from sitechart.browser.traffic import Leave
+from sitechart.core import urls
+from sitechart.core.errors import BrowserError
+from sitechart.settings.tables import Browser
+
+_BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
+_MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
+_HAND_OVER_EVERY = 1.0  # seconds
+_DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
+
+
+@dataclass
+class Explorer:
+    tab: Tab
+    capture: Capture
+    settings: Browser
+    brief: Brief
+
+    def __post_init__(self) -> None:
+        self._traffic = self.capture.traffic
+        self.steps = 0  # since the page was loaded
+        self.cards: dict[int, list[str]] = {}  # the sorts that appeared, by the steps that lead to them
+        self.selects: list[str] = []
+        self._last_kind, self._gained = "", False
+        self._is_replay = False
+
+    def explore(self, max_bytes: int) -> None:
+        capture, traffic, url = self.capture, self._traffic, self._traffic.document.url
+        landed = self._load()
+        if url in traffic.navigations:  # it reloads itself, as after setting a cookie
+            landed = self._load()
+        elsewhere = [each for each in traffic.navigations if each != url]
+        # An app that only tidies its query, or a slash at the end, is still showing this page.
+        if elsewhere or landed.partition("?")[0].rstrip("/") != url.partition("?")[0].rstrip("/"):
+            capture.redirect = elsewhere[-1] if elsewhere else landed
+        else:
+            self._expand()
+        survey = self.tab.run("survey", max_bytes)
+        capture.html = survey["html"]
+        if not capture.redirect:
+            capture.left_alone, capture.routes = survey["leftAlone"], survey["routes"]
+            self.cards[self.steps], self.selects = survey["cards"], survey["selects"]
+
+    def go_back_to(self, steps: int, reloads: bool) -> bool:
+        """Bring the page to where it was after so many steps, with the answers that it got then."""
+        self._is_replay = True
+        if reloads:
+            self.tab.forget_cookies()
+            self._load()
+        while self.steps < steps:
+            if not self._step():
+                return False
+        return True
+
+    def _load(self) -> str:
+        self._traffic.is_served, self.steps, self._last_kind, self._gained = False, 0, "", False
+        self.tab.navigate(self._traffic.document.url)
+        return urls.resolve(self.settle("timers", is_load=True)["address"]) or self._traffic.document.url
+
+    def _expand(self) -> None:
+        capture, lookout = self.capture, self.brief.lookout
+        if lookout:
+            lookout.has_seen_enough(href for href, _ in capture.links)
+        fruit: set[int] = set()  # a calendar's links are new only in their dates
+        fruitless = handed = 0
+        handed_at = time.monotonic()
+        while self.steps < self.settings.max_expansions and fruitless < _MOST_FRUITLESS_STEPS:
+            known, known_fruit = len(capture.links), len(fruit)
+            if not (step := self._step()):
+                return
+            gained = [href for href, _ in capture.links[known:]]
+            capture.note(step["kind"], step["label"], gained)
+            fruit.update(hash(_DATE.sub("", href)) for href in gained if self.brief.is_ours(href))
+            fruitless = 0 if len(fruit) > known_fruit else fruitless + 1
+            if gained and lookout and lookout.has_seen_enough(gained):
+                capture.is_partial = True
+                return
+            if self.brief.hand_over and time.monotonic() > handed_at + _HAND_OVER_EVERY:
+                self.brief.hand_over(self.tab.run("robotsTags"), capture.links[handed:])
+                handed, handed_at = len(capture.links), time.monotonic()
+        capture.capped = self.steps > 0 and not fruitless
+
+    def _step(self) -> Message | None:
+        if not (step := self._choose()):
+            return None
+        if not self._is_replay:
+            self._traffic.next_step(Leave(step.get("leave", self._traffic.leave)))
+            self.cards[self.steps] = step.get("cards", [])
+        if "leave" in step:
+            self.tab.run("press")
+        self.steps, self._last_kind = self.steps + 1, step["kind"]
+        self._gained = self.settle("links" if step["kind"] == "more" else "quiet")["gained"]
+        return step
+
+    def _choose(self) -> Message | None:
+        """A step that has given links was not waited out. That is made up for before anything else is concluded."""
+        was_hasty, spent = self._gained and self._last_kind == "more", sorted(self.brief.spent)
+        step: Message | None = self.tab.run("again") if was_hasty else None
+        if was_hasty and not step:
+            self.settle("timers")
+        step = step or self.tab.run("advance", self._gained, spent)
+        if not step and self._gained and not was_hasty:  # a timer may yet bring the control back
+            step = self.tab.run("advance", self.settle("timers")["gained"], spent)
+        return step
+
+    def settle(self, enough: str, is_load: bool = False) -> Message:
+        """Collect links until the page is at rest, or has had its time. Returns its last report."""
+        traffic, settle, began = self._traffic, self.settings.settle, time.monotonic()
+        wanted = {"settle": settle, "patience": _BLANK_PATIENCE if is_load else 0, "enough": enough, "hasLinks": False}
+        while True:
+            started, is_careful = traffic.started, traffic.may_hide_work
+            seen: Message = self.tab.run("watch", wanted | {"assets": traffic.take_assets(), "isCareful": is_careful})
+            traffic.note_loaded(seen["loaded"])
+            seen["gained"] = wanted["hasLinks"] = wanted["hasLinks"] or bool(seen["links"])
+            if not self._is_replay:
+                self.capture.links += seen["links"]
+                self.capture.thrown = seen["thrown"]
+            is_hasty = enough == "links" and seen["gained"]
+            is_sure = not traffic.may_hide_work or (is_careful and traffic.started == started) or is_hasty
+            if seen["atRest"] and is_sure and traffic.is_idle:
+                return seen
+            waited = time.monotonic() - max(began, traffic.answered_at)
+            if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
+                if waited > self.settings.timeout + 5 * traffic.interval:
+                    raise BrowserError(f"its requests gave no answer in {self.settings.timeout:g} s")
+            elif waited > max(settle, _BLANK_PATIENCE if is_load and seen["blank"] else 0):
+                return seen
+            if seen["atRest"]:  # so it waits for a request that the page cannot see
+                traffic.wait_until_idle()

@@ -36,8 +36,9 @@ $(BIN)/pip:
 	$(BIN)/pip install -q --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 
-# Debian's packages where there are any; elsewhere Selenium Manager fetches Chrome if none is installed.
+# Debian's packages, or Ubuntu's snap; elsewhere Selenium Manager fetches Chrome if none is installed.
 browser: .venv/installed
-	@command -v chromedriver >/dev/null \
+	@command -v chromedriver >/dev/null || test -x /snap/bin/chromium.chromedriver \
 	|| { grep -qs '^ID=debian' /etc/os-release && $(APT) chromium-headless-shell chromium-driver; } \
-	|| $(BIN)/python -c 'from sitechart.browser.chrome import find_programs; print("Using", *find_programs())'
+	|| { grep -qs '^ID=ubuntu' /etc/os-release && command -v snap >/dev/null && $(SUDO) snap install chromium; } \
+	|| $(BIN)/python -c 'from sitechart.browser.programs import find_programs; print("Using", *find_programs())'

@@ -171,18 +171,22 @@ class Crawler:
         # These load requests and lxml, which --help and a bad config should not wait for.
         from sitechart.crawl.run import Run
         from sitechart.publish.finish import finish_run, prepare_run
+        from sitechart.reports.audit import Audit
+        from sitechart.reports.faults import audit_lines
         from sitechart.reports.jsonl import records
 
         run = Run(self.settings, starts, options, self.hooks, stop)
         with run.opened():
-            files = prepare_run(run)
+            files, audit = prepare_run(run), Audit(run, options.audit) if options.audit else None
             with run.crawling():
                 if self.on_page or log.isEnabledFor(logging.INFO):
                     run.frontier.on_saved = lambda ids: self._tell(records(run.store, ids))
+                if audit:
+                    run.seeds.audited = audit.read()
                 _crawl(run, console.progress if console else lambda *_: None)
-            stats, error = finish_run(run, files)
+            stats, error = finish_run(run, files, audit)
             if console:
-                console.summary(stats)
+                console.summary(stats, [] if error else audit_lines(run.store, stats))
             for warning in stats.warnings:
                 log.warning("%s", warning)
             if error:
@@ -213,7 +217,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 log.error("%s", error)
                 return error.exit_code
         except SitechartError as error:
-            log.error("%s", error)
+            console.fail(error)
             return error.exit_code
         except OSError as error:
             log.error("%s: %s", error.strerror or error, error.filename or "check the disk and its permissions")

@@ -45,7 +45,7 @@ class Fetcher:
         }
         self._origins = Origins(settings.origins, start_urls)
         self.robots = Robots(self.fetch_following, settings.robots[0])
-        self._credentials = Credentials(settings.secrets, start_urls)
+        self._credentials = Credentials(settings, start_urls)
         self._wire = Wire(settings.fetch, settings.crawl.workers + _SPARE_CONNECTIONS, self._closed)
         self._stand_ins = StandIns(self._wire)
         self._paces: dict[str, Pace] = {}

@@ -2,11 +2,12 @@
 
 import gzip
 import io
+import re
 import tempfile
 import time
 import xml.etree.ElementTree as ET
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
@@ -21,9 +22,11 @@ from sitechart.core.decoding import decode
 from sitechart.core.files import Staging, sibling
 from sitechart.core.records import Entry, Location
 from sitechart.core.text import digest, one_line
+from sitechart.core.url_lists import read_url_list
 
 MAX_URLS = 50_000
-MAX_BYTES = 50_000_000  # the protocol allows 52,428,800, which leaves room for the file's head
+MAX_BYTES = 50_000_000  # which leaves room for the file's head
+_PROTOCOL_BYTES = 52_428_800
 
 _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 _EXTENSIONS = {
@@ -174,19 +177,24 @@ def is_ours(data: bytes) -> bool:
 
 
 def trusted_dates(locations: Sequence[Location]) -> Iterator[tuple[str, int]]:
-    """Each URL of another tool's file, with its date or 0. Many tools stamp all with the time of their run."""
+    """Each URL of another tool's file, with its date or 0."""
     dates, now = [read_date(each.lastmod) for each in locations], time.time()
-    given = sorted(filter(None, dates))
-    most = given[len(given) // 20 : len(given) - len(given) // 20]
-    is_stamped = bool(given) and (most[-1] - most[0] if len(given) > 1 else now - given[0]) < _ONE_RUN
+    is_stamped = are_stamped(dates)
     for location, date in zip(locations, dates, strict=True):
         yield location.url, date if EARLIEST < date <= now and not is_stamped else 0
 
 
-def read_sitemap(data: bytes) -> Iterator[Location]:
-    """Each URL in a sitemap, index, text list, RSS or Atom feed.
+def are_stamped(dates: Iterable[int]) -> bool:
+    """Whether nearly all are alike, as from a tool that gives each page the time of its run."""
+    given = sorted(filter(None, dates))
+    most = given[len(given) // 20 : len(given) - len(given) // 20]
+    return bool(given) and (most[-1] - most[0] if len(given) > 1 else time.time() - given[0]) < _ONE_RUN
 
-    Raises ValueError for a bad file, after yielding what came before the fault.
+
+def read_sitemap(data: bytes, on_breach: Callable[[str], None] = lambda _: None) -> Iterator[Location]:
+    """Each URL in a sitemap, index, RSS or Atom feed, text list or CSV.
+
+    Raises ValueError for a bad file, after yielding what could be read. `on_breach` hears what search engines may mind.
     """
     limit = 2 * MAX_BYTES  # other tools overshoot
     if data.startswith(b"\x1f\x8b"):
@@ -196,17 +204,19 @@ def read_sitemap(data: bytes) -> Iterator[Location]:
             raise ValueError(f"its gzip data is damaged ({error})") from None
     if len(data) > limit:
         raise ValueError(f"it is larger than {limit:,} bytes")
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not data:
+    if len(data) > _PROTOCOL_BYTES:
+        on_breach(f"it has more than {_PROTOCOL_BYTES:,} bytes")
+    whole = data.removeprefix(b"\xef\xbb\xbf")
+    if not (data := whole if whole.startswith(b"\xff\xfe") else whole.lstrip()):
         raise ValueError("it is empty")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ValueError("it is a workbook or a zip file; save it as CSV")
+    if data.startswith(b"<?xml") and len(data) < len(whole):
+        on_breach("it has white space before its XML declaration")
     if b"<" in data[:4]:
-        yield from _XmlReader().read(data)
-        return
-    for number, line in enumerate(io.StringIO(decode(data, "utf-8")[0], newline=None), 1):
-        if line.strip().lower().startswith(("http://", "https://")):
-            yield Location(line.strip())
-        elif line.strip() and not line.startswith("#"):
-            raise ValueError(f"line {number} is not a URL that starts with https://: {one_line(line, 60)}")
+        yield from _XmlReader(on_breach).read(data)
+    else:
+        yield from map(Location, read_url_list(decode(data, "utf-8")[0]))
 
 
 class _XmlReader:
@@ -216,7 +226,13 @@ class _XmlReader:
     _HOLDS_URL = frozenset({("url", "loc"), ("sitemap", "loc"), ("item", "link"), ("sitemapindex", "sitemap")})
     _ENTRY_DEPTH = 3  # as in RSS
 
-    def __init__(self) -> None:
+    _VALUES = {  # noqa: RUF012
+        "changefreq": re.compile("always|hourly|daily|weekly|monthly|yearly|never"),
+        "priority": re.compile(r"0?\.[0-9]+|0\.?|1(?:\.0*)?"),
+    }
+
+    def __init__(self, on_breach: Callable[[str], None]) -> None:
+        self._on_breach = on_breach
         self._open = [""]
         self._url = self._lastmod = ""
         self._text: list[str] = []
@@ -244,6 +260,8 @@ class _XmlReader:
         name, parent = name.rpartition(":")[2], self._open[-1]
         if not parent and name not in self._ROOTS:
             raise ValueError(f"it is no sitemap or feed: its root is <{one_line(name, 30)}>")
+        if not parent and name in ("urlset", "sitemapindex") and _NAMESPACE not in attributes.values():
+            self._on_breach(f"its root lacks the namespace {_NAMESPACE}")
         if name == "link" and parent == "entry" and attributes.get("rel", "alternate") == "alternate":
             self._found.append(Location(attributes.get("href", "")))
         self._open.append(name)
@@ -256,10 +274,14 @@ class _XmlReader:
             self._url = text or self._url
         elif name == "lastmod":
             self._lastmod = text
+        elif name in self._VALUES and self._open[-1] == "url" and not self._VALUES[name].fullmatch(text):
+            self._on_breach(f'"{one_line(text, 30)}" is no {name}')
         if name in ("url", "sitemap", "item") and len(self._open) <= self._ENTRY_DEPTH:
             self._end_entry(is_sitemap=name == "sitemap")
 
     def _end_entry(self, is_sitemap: bool) -> None:
         if self._url:
             self._found.append(Location(self._url, is_sitemap, self._lastmod))
+        elif self._open[-1] in ("urlset", "sitemapindex"):
+            self._on_breach("it has an entry without a <loc>")
         self._url = self._lastmod = ""

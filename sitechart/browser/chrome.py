@@ -1,15 +1,16 @@
-"""Finding and starting Chrome through Selenium, here or on a Grid, with no network of its own."""
+"""Starting Chrome through Selenium, here or on a Grid, with no network of its own."""
 
 import json
 import mmap
 import os
 import re
-import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from selenium.common import WebDriverException
 from selenium.webdriver.chrome.options import Options
@@ -18,24 +19,20 @@ from selenium.webdriver.remote.webdriver import WebDriver
 from urllib3 import PoolManager
 from urllib3.exceptions import HTTPError
 
+from sitechart.browser.programs import find_programs, is_snap
 from sitechart.core import urls
 from sitechart.core.errors import BrowserMissing
 from sitechart.core.text import one_line
-from sitechart.settings.secrets import environment_without_secrets
-from sitechart.settings.tables import Browser
+from sitechart.settings import Settings
 
 START_TIMEOUT = 60
 _DRIVER_TRIES = 3
-_BINARIES = (
-    "chromium-headless-shell",  # about half the memory of the others
-    "chrome-headless-shell",
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
-)
+_LONGEST_LOG = 100_000
+_CURES = {
+    "No usable sandbox": "AppArmor may forbid this Chrome its sandbox: use Ubuntu's own (snap install chromium)",
+    "outside of /home": "a snap needs a user whose home is under /home",
+    "shared libraries": "a library that it needs is not installed",
+}
 _ARGUMENTS = (
     "--headless",
     # What the crawler does not answer goes to a proxy whose name cannot be resolved.
@@ -50,6 +47,7 @@ _ARGUMENTS = (
     "--disable-crash-reporter",
     "--disable-sync",
     "--no-first-run",
+    "--log-level=2",  # errors, and not what pages print
     # Fewer processes and caches, for a small machine.
     "--disable-gpu",
     "--in-process-gpu",
@@ -66,54 +64,62 @@ _ARGUMENTS = (
 class Chrome:
     """One browser session. `devtools_url` is its websocket."""
 
-    def __init__(self, settings: Browser) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._environment = settings.browser, settings.environment()
+        self._folder = ""  # for its files
         self._watchdog: subprocess.Popen[str] | None = None
         self._driver: WebDriver | None = None
         self.devtools_url = ""
 
     def start(self) -> None:
+        with tempfile.TemporaryFile("a+", errors="replace") as log:
+            try:
+                self._start(log)
+            except (WebDriverException, HTTPError, OSError, KeyError, ValueError) as error:
+                self.close()
+                log.seek(0)
+                cause = one_line(getattr(error, "msg", None) or str(error), 300)
+                raise BrowserMissing(cause + _own_words(log.read(_LONGEST_LOG)), self._settings.remote_url) from error
+
+    def _start(self, log: IO[str]) -> None:
         options = Options()
         options.page_load_strategy = "none"
         options.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])
         for argument in _ARGUMENTS:
             options.add_argument(argument)
-        try:
-            if self._settings.remote_url:
-                options.binary_location = str(self._settings.binary or "")
-                address = self._settings.remote_url.rstrip("/")
-            else:
-                options.binary_location, driver = find_programs(self._settings.binary, self._settings.driver)
-                address = self._start_driver(driver)
-            # Chrome refuses to start as root with its sandbox. A Grid elsewhere runs as its own user.
-            if hasattr(os, "geteuid") and os.geteuid() == 0 and urls.host(address) in ("127.0.0.1", "localhost"):
-                options.add_argument("--no-sandbox")
-            self._driver = WebDriver(address, options=options, client_config=_Direct(address, timeout=START_TIMEOUT))
-            self.devtools_url = self._driver.caps.get("se:cdp") or _devtools_url(self._driver.caps)
-        except (WebDriverException, HTTPError, OSError, KeyError, ValueError) as error:
-            self.close()
-            raise BrowserMissing(
-                one_line(getattr(error, "msg", None) or str(error), 300), self._settings.remote_url
-            ) from error
+        if self._settings.remote_url:
+            options.binary_location = str(self._settings.binary or "")
+            address = self._settings.remote_url.rstrip("/")
+        else:
+            options.binary_location, driver = find_programs(self._settings.binary, self._settings.driver)
+            address = self._start_driver(driver, log)
+            if is_snap(driver):  # whose /tmp is its own, where the watchdog cannot clean up
+                options.add_argument(f"--user-data-dir={self._folder}/profile")
+        # Chrome refuses to start as root with its sandbox. A Grid elsewhere runs as its own user.
+        if hasattr(os, "geteuid") and os.geteuid() == 0 and urls.host(address) in ("127.0.0.1", "localhost"):
+            options.add_argument("--no-sandbox")
+        self._driver = WebDriver(address, options=options, client_config=_Direct(address, timeout=START_TIMEOUT))
+        self.devtools_url = self._driver.caps.get("se:cdp") or _devtools_url(self._driver.caps)
 
-    def _start_driver(self, driver: str) -> str:
+    def _start_driver(self, driver: str, log: IO[str]) -> str:
         """chromedriver exits at once if the port that it picked is free for only one of IPv4 and IPv6."""
         for _ in range(_DRIVER_TRIES - 1):
             try:
-                return self._run_driver(driver)
+                return self._run_driver(driver, log)
             except OSError:
                 if not self._watchdog:  # it was closed meanwhile
                     raise
                 self.close()
-        return self._run_driver(driver)
+        return self._run_driver(driver, log)
 
-    def _run_driver(self, driver: str) -> str:
+    def _run_driver(self, driver: str, log: IO[str]) -> str:
+        parent = [str(Path.home() / "snap/chromium/common")] if is_snap(driver) else []
         watchdog = self._watchdog = subprocess.Popen(  # noqa: S603
-            [sys.executable, "-I", "-S", str(Path(__file__).with_name("watchdog.py")), driver],
+            [sys.executable, "-I", "-S", str(Path(__file__).with_name("watchdog.py")), driver, *parent],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=environment_without_secrets(),
+            stderr=log,
+            env=self._environment,
             text=True,
             errors="replace",
             start_new_session=True,  # a signal to our process group must not end it first
@@ -122,7 +128,9 @@ class Chrome:
         impatience.daemon = True
         impatience.start()
         try:
-            for line in watchdog.stdout or ():
+            lines = iter(watchdog.stdout or ())
+            self._folder = next(lines, "").rstrip("\n")
+            for line in lines:
                 if port := re.search(r"successfully on port (\d+)", line):
                     return f"http://127.0.0.1:{port[1]}"
         finally:
@@ -160,22 +168,14 @@ def _private_memory(pid: int) -> int:
     return (resident - shared) * mmap.PAGESIZE + sum(_private_memory(int(child)) for child in children)
 
 
-def find_programs(set_binary: str | Path | None = None, set_driver: str | Path | None = None) -> tuple[str, str]:
-    """Chrome and its driver: as set, else as installed, else from Selenium Manager."""
-    for key, program in ("binary", set_binary), ("driver", set_driver):
-        if program and not shutil.which(program):
-            raise OSError(f"browser.{key}: there is no program {program}")
-    binary = next(filter(None, map(shutil.which, [str(set_binary)] if set_binary else _BINARIES)), "")
-    driver = shutil.which(str(set_driver or "chromedriver"))
-    if binary and driver:
-        return binary, driver
-    from selenium.webdriver.common.selenium_manager import SeleniumManager
-
-    known = ["--browser-path", binary] if binary else []
-    found = SeleniumManager().binary_paths(["--browser", "chrome", "--avoid-stats", *known])
-    if not (found["browser_path"] and (driver or found["driver_path"])):
-        raise OSError("none is installed")
-    return found["browser_path"], driver or found["driver_path"]
+def _own_words(log: str) -> str:
+    """What Chrome or its launcher said as it failed, and the cure if we know one."""
+    lines = [line for line in log.splitlines() if line.strip()]
+    for sign, cure in _CURES.items():
+        if said := next((line for line in lines if sign in line), None):
+            return f'. It said "{one_line(said, 300)}"; {cure}'
+    said = next((line for line in lines if "FATAL" in line), lines[-1] if lines else "")
+    return f'. It said "{one_line(said, 300)}"' if said else ""
 
 
 def _devtools_url(capabilities: dict[str, dict[str, str]]) -> str:

@@ -14,6 +14,8 @@ const leadsAway = (link) => !/^javascript:/.test(hrefOf(link)) && hrefOf(link).s
 const isRealLink = (element) => !!element.closest("a[href]") && leadsAway(element.closest("a[href]"));
 const submitsForm = (element) => element.closest("button, input")?.matches("form :not([type=button]), [form]");
 const holdsThePage = (form) => !!form && form.querySelectorAll("a[href]").length > document.links.length / 2;
+const isLinkForm = (button) =>
+  !!button.form?.matches(":not([method]), [method=get i]") && !button.matches("[formmethod]") && !button.form.querySelector(FIELDS);
 const leaves = (selector) => everywhere(selector).filter((each) => !each.firstElementChild);
 const wrapperOf = (element) => (element.parentElement?.childElementCount === 1 ? element.parentElement : element);
 const sortOf = (element) => [element.localName, ...element.classList].join(".").slice(0, 100);
@@ -22,7 +24,7 @@ const sortOf = (element) => [element.localName, ...element.classList].join(".").
 function mayWrite({ element, kind }) {
   const form = element.closest("form");
   if (kind === "next" && form?.querySelector(FIELDS)) return true;
-  return submitsForm(element) && !holdsThePage(form);
+  return submitsForm(element) && !holdsThePage(form) && !isLinkForm(element);
 }
 
 function labelOf(element) {

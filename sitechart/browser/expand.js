@@ -110,7 +110,13 @@ api.advance = (gained, spent) => {
 };
 
 // Apart from choosing it, so that the crawler can first limit what the page may ask for.
-api.press = () => (lastClick.kind === "open" ? open(lastClick.element) : lastClick.element.click());
+api.press = () => {
+  const { element, kind, isChosen } = lastClick;
+  if (kind === "open") return open(element);
+  scriptsMaySend = isChosen || isLinkForm(element);
+  element.click();
+  scriptsMaySend = false;
+};
 
 api.survey = (limit) => {
   const isElsewhere = firstPath !== null && location.pathname !== firstPath;

@@ -19,9 +19,16 @@ api.leave = () => void Reflect.defineProperty(document, "cookie", { set() {} });
 Object.assign(window, { alert() {}, print() {}, confirm: () => false, prompt: () => null });
 delete Navigator.prototype.serviceWorker;
 
+// A form that is a link, or that the owner named, may be taken over by a script. The browser itself sends none.
 let refusedForms = 0;
+let scriptsMaySend = false;
 HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => void refusedForms++;
-addEventListener("submit", (event) => (refusedForms++, event.preventDefault()), true);
+function refuseForm(event) {
+  if (scriptsMaySend) return addEventListener("submit", (late) => late.preventDefault(), { once: true });
+  refusedForms++;
+  event.preventDefault();
+}
+addEventListener("submit", refuseForm, true);
 
 let thrown = "";
 addEventListener("error", (event) => (thrown ||= event.message ?? ""));

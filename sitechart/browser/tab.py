@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ class Tab:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.browser
         self._user_agent = settings.fetch.user_agent
-        self._chrome = Chrome(settings.browser)
+        self._chrome = Chrome(settings)
         self._devtools: DevTools | None = None
         self._traffic: Traffic | None = None
         self._frame = self._session = ""
@@ -33,6 +33,9 @@ class Tab:
 
     def close(self) -> None:
         if self._devtools:
+            if self._settings.remote_url:  # its driver may end only the script that started it
+                with suppress(BrowserError):
+                    self._devtools.call("Browser.close", {}, 2)
             self._devtools.close()
         self._chrome.close()
 

@@ -39,16 +39,23 @@ def _wait_for_orphans() -> None:
                 time.sleep(0.005)
 
 
-def main(driver: str) -> None:
+def main(driver: str, parent: str | None = None) -> None:
+    """Prints the folder for their files, which is made in `parent`, and then what the driver prints."""
     _adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     # Chrome makes a socket in there, and a socket's path must be short.
     is_short = len(tempfile.gettempdir()) < 40 or sys.platform == "win32"
-    folder = tempfile.mkdtemp(prefix="sitechart-", dir=None if is_short else "/tmp")  # noqa: S108
+    if parent:
+        Path(parent).mkdir(parents=True, exist_ok=True)
+    folder = tempfile.mkdtemp(prefix="sitechart-", dir=parent or (None if is_short else "/tmp"))  # noqa: S108
     try:
+        print(folder, flush=True)
         places = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), folder)
         child = subprocess.Popen(  # noqa: S603
-            [driver, "--port=0"], stdin=subprocess.DEVNULL, env=os.environ | places, start_new_session=True
+            [driver, "--port=0", "--enable-chrome-logs"],
+            stdin=subprocess.DEVNULL,
+            env=os.environ | places,
+            start_new_session=True,
         )
         try:
             os.close(1)  # so that the crawler sees the end of the output if the driver dies
@@ -66,4 +73,4 @@ def main(driver: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

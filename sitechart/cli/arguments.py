@@ -1,20 +1,24 @@
 """The command line's flags, and the settings that they make."""
 
 import argparse
+import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
+from sitechart.core import urls
 from sitechart.core.errors import SettingsError
 from sitechart.core.options import Options
 from sitechart.core.version import __version__
-from sitechart.settings import Settings
+from sitechart.settings import Settings, checks
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="sitechart",
         description="Crawl a website and keep its XML sitemap true. Flags override the config file.",
-        epilog="Exit: 0 up to date, 1 failed or withheld, 2 bad settings, 3 start URL refused by the address guard.",
+        epilog="Exit: 0 up to date, 1 failed or withheld, 2 bad settings, 3 start URL refused by the address guard,"
+        " 4 --audit or --strict found something.",
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -30,6 +34,8 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     add("--dry-run", action="store_true", help="say what would change; publish and remember nothing")
     add("--force", action="store_true", help="publish even if many URLs would go")
     add("--fresh", action="store_true", help="do not resume or revalidate; dates are kept")
+    add("--strict", action="store_true", help="do the run, then exit 4 on a broken link or a warning")
+    add("--audit", type=_sitemap, metavar="SITEMAP", help="say what this sitemap, or list of old URLs, has wrong")
     add("--explain", metavar="URL", help="say why a URL is or is not listed, from the stored crawl")
     loudness = parser.add_mutually_exclusive_group()
     loudness.add_argument(
@@ -37,7 +43,19 @@ def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
     )
     loudness.add_argument("-q", "--quiet", action="store_true", help="print nothing unless something needs attention")
     add("--version", action="version", version=f"sitechart {__version__}")
-    return parser.parse_intermixed_args(argv)
+    arguments = parser.parse_intermixed_args(argv)
+    if arguments.audit and (arguments.quick or arguments.explain):
+        parser.error("--audit crawls the whole site, so it does not go with --quick or --explain")
+    return arguments
+
+
+def _sitemap(text: str) -> str | Path:
+    """A file, or else a URL, which may be typed without its scheme."""
+    is_url = "://" in text or (re.match(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?/", text) and not Path(text).exists())
+    try:
+        return checks.url(text) if is_url else _from_here(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _from_here(text: str) -> Path:
@@ -47,6 +65,9 @@ def _from_here(text: str) -> Path:
 
 def options_from(arguments: argparse.Namespace) -> Options:
     return Options(
+        remembers=not arguments.audit,
+        audit=arguments.audit,
+        strict=arguments.strict,
         dry_run=arguments.dry_run,
         force=arguments.force,
         fresh=arguments.fresh,
@@ -63,8 +84,10 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
     flags = {name: getattr(arguments, name) for name in ("max_pages", "max_depth", "delay", "allow_subdomains")}
     flags |= {"start_urls": arguments.urls or None, "sitemap": arguments.output and {"path": arguments.output}}
     given = {name: value for name, value in flags.items() if value is not None}
-    settings = Settings.from_file(arguments.config, **given) if arguments.config else Settings.from_env(**given)
-    if not settings.crawl.start_urls:
+    load = partial(Settings.from_file, arguments.config) if arguments.config else Settings.from_env
+    if not (settings := load(**given)).crawl.start_urls:
+        if isinstance(arguments.audit, str):
+            return load(**given, start_urls=urls.origin(arguments.audit))
         if arguments.explain and not arguments.config:
             return Settings.from_env(**given, start_urls=arguments.explain)
         raise SettingsError(

@@ -7,13 +7,14 @@ import time
 from datetime import timedelta
 from typing import Self, TextIO
 
+from sitechart.core.errors import FaultsFound, SitechartError
 from sitechart.core.text import counted, printable
 from sitechart.reports.stats import Stats
 
 _LOG = logging.getLogger("sitechart")
 _LEVELS = (logging.WARNING, logging.INFO, logging.DEBUG)  # by the number of -v
 _CHANGES_PRINTED = 10
-_HEADLINES = {"published": "Wrote", "unchanged": "No change to", "dry run": "Dry run, nothing written:"}
+_HEADLINES = {"published": "Wrote", "unchanged": "No change to", "dry run": "Dry run, nothing published to"}
 
 
 class Console(logging.Handler):
@@ -52,6 +53,13 @@ class Console(logging.Handler):
             self._shown_at = 0.0
         print(*map(printable, lines), sep="\n", file=stream or sys.stdout)
 
+    def fail(self, error: SitechartError) -> None:
+        """Only a list of faults has lines of our own making."""
+        first, *rest = str(error).split("\n") if isinstance(error, FaultsFound) else [str(error)]
+        _LOG.error("%s", first)
+        if rest:
+            self.say(*rest, stream=sys.stderr)
+
     def progress(self, done: int, waiting: int, seconds_left: float) -> None:
         if self._is_live and (now := time.monotonic()) - self._shown_at > 0.1:
             self._shown_at = now
@@ -59,13 +67,10 @@ class Console(logging.Handler):
             sys.stderr.write(f"\r\x1b[K{done:,} done, {waiting:,} waiting, {speed:,.0f} a second, at least {left} left")
             sys.stderr.flush()
 
-    def summary(self, stats: Stats) -> None:
+    def summary(self, stats: Stats, findings: list[str]) -> None:
         if self._quiet:
             return
-        headline = (
-            f"{_HEADLINES[stats.outcome]} {stats.sitemap}" if stats.outcome in _HEADLINES else "Nothing published"
-        )
-        self.say(f"{headline}: {counted(stats.listed, 'URL')} {'found' if stats.error else 'listed'}")
+        self.say(_headline(stats), *findings)
         if stats.changes:
             self.say(f"  {stats.added:,} added, {stats.removed:,} removed, {stats.modified:,} modified")
         for kind, changed in stats.changes.items() if stats.outcome == "dry run" or self._verbose else ():
@@ -76,5 +81,15 @@ class Console(logging.Handler):
         self.say(f"  robots_skipped {stats.robots_skipped:,}, security_blocked {stats.security_blocked:,}")
         effort = f"{stats.requested:,} requested, {stats.not_modified:,} not modified, {stats.rendered:,} rendered"
         self.say(f"  {effort}, in {stats.seconds:,.1f} s" + (" (resumed)" if stats.resumed else ""))
+        if stats.report:
+            self.say(f"  The report is {stats.report}")
         for note in stats.notes:
             self.say(f"Note: {note}")
+
+
+def _headline(stats: Stats) -> str:
+    if stats.audited:
+        verdict = "" if stats.audit_faults else ", and nothing is wrong"
+        return f"Audited {stats.audited}: the site has {counted(stats.listed, 'page')}{verdict}"
+    start = f"{_HEADLINES[stats.outcome]} {stats.sitemap}" if stats.outcome in _HEADLINES else "Nothing published"
+    return f"{start}: {counted(stats.listed, 'URL')} {'found' if stats.error else 'listed'}"

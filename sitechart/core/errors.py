@@ -19,6 +19,12 @@ class GuardError(SitechartError):
     exit_code = 3
 
 
+class FaultsFound(SitechartError):
+    """The run was done, and `--audit` or `--strict` found something."""
+
+    exit_code = 4
+
+
 class Busy(SitechartError):
     """Another run holds the data folder."""
 
@@ -27,7 +33,10 @@ class BrowserMissing(SitechartError):
     """Chrome could not be started."""
 
     def __init__(self, cause: str, remote_url: str | None) -> None:
-        install = "install it (Debian: apt-get install chromium-headless-shell chromium-driver)"
+        install = (
+            "install it (Debian: apt-get install"
+            " chromium-headless-shell chromium-driver; Ubuntu: snap install chromium)"
+        )
         fix = f"check the Grid at browser.remote_url, {remote_url}" if remote_url else install
         super().__init__(f'Chrome could not be started ({cause}); {fix}, or set browser.mode = "never"')
 

@@ -10,8 +10,15 @@ class Options(NamedTuple):
     force: bool = False
     fresh: bool = False
     quick: bool = False
+    strict: bool = False
+    audit: str | Path | None = None
     jsonl: Path | None = None
 
     @property
     def writes(self) -> bool:
         return self.remembers and not self.dry_run
+
+    @property
+    def reports_apart(self) -> str:
+        """The folder, inside the data folder, for reports that must not pass for the real ones."""
+        return "audit" if self.audit else "dry-run" if self.dry_run else ""

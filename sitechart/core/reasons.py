@@ -23,6 +23,7 @@ class Reason(StrEnum):
     DNS = "dns_error"
     TLS = "tls_error"
     CONNECTION = "connection_error"
+    PROXY = "proxy_error"
     TIMEOUT = "timeout"
     BAD_RESPONSE = "bad_response"
     TOO_LARGE = "too_large"
@@ -80,6 +81,7 @@ _MEANINGS = {
     Reason.DNS: "its host name could not be resolved; check the spelling",
     Reason.TLS: "the secure connection failed; for a private authority, set fetch.ca_bundle",
     Reason.CONNECTION: "the connection failed; check that the server is up",
+    Reason.PROXY: "the proxy failed or refused; check fetch.proxy",
     Reason.TIMEOUT: "it did not arrive within fetch.timeout",
     Reason.BAD_RESPONSE: "the server's answer was incomplete or malformed",
     Reason.TOO_LARGE: "it is larger than fetch.max_bytes",
@@ -121,6 +123,7 @@ FAILURES = frozenset(
         Reason.DNS,
         Reason.TLS,
         Reason.CONNECTION,
+        Reason.PROXY,
         Reason.TIMEOUT,
         Reason.BAD_RESPONSE,
         Reason.TOO_LARGE,

@@ -81,7 +81,15 @@ class Reply(NamedTuple):
 
 
 _PASSING = frozenset(
-    {Reason.DNS, Reason.CONNECTION, Reason.TIMEOUT, Reason.BAD_RESPONSE, Reason.ROBOTS_UNREADABLE, Reason.HOST_DOWN}
+    {
+        Reason.DNS,
+        Reason.CONNECTION,
+        Reason.PROXY,
+        Reason.TIMEOUT,
+        Reason.BAD_RESPONSE,
+        Reason.ROBOTS_UNREADABLE,
+        Reason.HOST_DOWN,
+    }
 )
 Cookies = tuple[tuple[str, str], ...]  # each Set-Cookie header of one chain of redirects, after the URL that sent it
 

@@ -51,6 +51,7 @@ class Run:
         clean = rewriter(settings, self.fetcher.public, self._sessions)
         self.starts = list(dict.fromkeys(clean(url) or url for url in starts))
         self.scope = Scope(settings, self.starts)
+        self.report_folder = settings.data.dir / options.reports_apart
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -61,6 +62,9 @@ class Run:
                 make_folder(settings.data.dir, 0o700, "data.dir")
                 stack.enter_context(locked(settings.data.dir, options.quick))
                 make_folder(settings.sitemap.path.parent, 0o755, "sitemap.path")
+            elif options.reports_apart:
+                make_folder(settings.data.dir, 0o700, "data.dir")
+                make_folder(self.report_folder, 0o700, "data.dir")
             if options.remembers:
                 self.store = stack.enter_context(Location(settings, self.starts[0]).open(options.writes))
             else:
@@ -76,9 +80,9 @@ class Run:
         self.resumed = store.begin(settings.parse_key, options.fresh, tidies=not is_quick)
         self.budget = Budget(settings.crawl, self.began, minds_refusals=not (options.force or store.ledger.has_pages()))
         self.forecast = Forecast(settings, self.fetcher.pace(self.starts[0]), self.began, not store.ledger.has_pages())
-        self.seeds = Seeds(settings, store, self.fetcher, self.rewrite, is_quick)
+        self.seeds = Seeds(settings, store, self.fetcher, self.rewrite, self.starts[0], is_quick)
         self.render_policy = RenderPolicy(settings.browser, store, sees_all=self.schedule.plan is Plan.FULL)
-        self._visitor = visitor = self._new_visitor()
+        self.visitor = visitor = self._new_visitor()
         self.workers = Workers(settings, visitor, self.fetcher)
         trials = Trials(self._sessions, visitor, settings.secrets.has_credentials)
         kinds = PageKinds(store, self.scope, self.rewrite, save=lambda: self.frontier.save_visits())
@@ -99,9 +103,7 @@ class Run:
         """A second reading of a page as the public gets it, if the budget allows."""
         if self.budget.is_late or not self.budget.has_requests or self.stop.is_set():
             return None
-        return self._visitor.look_at(
-            Request(url, html_only=True, anonymous=not self.settings.sitemap.list_private)
-        ).page
+        return self.visitor.look_at(Request(url, html_only=True, anonymous=not self.settings.sitemap.list_private)).page
 
     def _new_visitor(self) -> Visitor:
         settings, hooks = self.settings, self._hooks

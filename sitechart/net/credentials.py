@@ -1,4 +1,4 @@
-"""The owner's credentials: where they are sent, and how they are kept out of all that comes back."""
+"""The owner's credentials and headers: where they are sent, and how they are kept out of all that comes back."""
 
 import re
 from base64 import b64encode
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from sitechart.core import urls
 from sitechart.core.records import Reply, Request
 from sitechart.core.text import REDACTED
-from sitechart.settings.secrets import Secrets
+from sitechart.settings import Settings
 
 _SHORTEST_SECRET = 8  # a shorter one is found in any text
 _SECRET_NAME = re.compile(r"sess|auth(?!or)|token|key|sid$|jwt|log(?:ged_)?in|pass|secret|srf|remember", re.IGNORECASE)
@@ -17,7 +17,9 @@ _RANDOM_VALUE = re.compile(r"[0-9][A-Za-z]++[0-9]|[A-Za-z][0-9]++[A-Za-z]|[A-Za-
 
 
 class Credentials:
-    def __init__(self, secrets: Secrets, start_urls: Iterable[str]) -> None:
+    def __init__(self, settings: Settings, start_urls: Iterable[str]) -> None:
+        secrets = settings.secrets
+        self._site_headers = {name: value.text for name, value in settings.fetch.headers.items()}
         basic = b64encode(secrets.basic_auth.encode()).decode()
         token = secrets.auth_token.removeprefix("Bearer ")
         self._authorization = f"Bearer {token}" if token else f"Basic {basic}" if basic else ""
@@ -31,21 +33,24 @@ class Credentials:
         }
         # A cookie that is only a choice, such as region=australia, is a word that the site's own links may hold.
         values = [value for name, value in self._cookies.items() if _is_secret(name, value)]
+        values += settings.fetch.secrets.values()
         hidden = {token, basic.rstrip("="), secrets.basic_auth, *values, *(unquote(each).strip('"') for each in values)}
         longest_first = sorted((each for each in hidden if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
         self._echo = re.compile("|".join(map(_in_any_escape, longest_first)).encode()) if longest_first else None
 
     def headers_for(self, request: Request) -> dict[str, str]:
-        if request.anonymous or not (self._authorization or self._cookies):
+        if not (self._site_headers or self._authorization or self._cookies):
             return {}
-        headers: dict[str, str] = {}
-        cookies = _pairs(request.headers.get("cookie", ""))
-        if urls.origin(request.url) in self._homes:
-            cookies |= self._cookies
-            if self._authorization:
-                headers["authorization"] = self._authorization
+        is_home = urls.origin(request.url) in self._homes
+        headers = dict(self._site_headers) if is_home else {}
+        cookies, ours = _pairs(request.headers.get("cookie", "")), _pairs(self._site_headers.get("cookie", ""))
+        if not request.anonymous:
+            ours |= self._cookies
+            headers |= {"authorization": self._authorization} if is_home and self._authorization else {}
+        if is_home:
+            cookies |= ours
         else:  # the site may have set our cookie again, for a wider domain
-            cookies = {name: value for name, value in cookies.items() if name not in self._cookies}
+            cookies = {name: value for name, value in cookies.items() if name not in ours}
         if cookies or "cookie" in request.headers:
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
         return headers

@@ -2,7 +2,6 @@
 
 import http.client
 import socket
-import ssl
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,30 +12,22 @@ from typing import Any
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
-from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from sitechart.core import urls
-from sitechart.core.addresses import Network
-from sitechart.core.errors import SettingsError
+from sitechart.core.addresses import PRIVATE_RANGES, Network
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Reply, Request
-from sitechart.core.text import one_line
+from sitechart.net.failures import failure, with_proxy_hint
+from sitechart.net.proxy import Route
 from sitechart.net.sockets import AddressRefused, Deadlines, Exchange
+from sitechart.net.tls import tls_context
 from sitechart.settings.tables import Fetch
 
 _CHUNK = 1 << 20
 _WORTH_DRAINING = 64_000  # an unwanted body of this size costs less than a new connection
 _UNREADABLE = {"br", "zstd", "compress"}.difference(urllib3.HTTPResponse.CONTENT_DECODERS)
 _MAX_POOLS = 64
-_CAUSES: list[tuple[type[BaseException] | tuple[type[BaseException], ...], Reason]] = [
-    (AddressRefused, Reason.GUARD),
-    ((socket.gaierror, UnicodeError), Reason.DNS),
-    ((ssl.SSLError, urllib3.exceptions.SSLError), Reason.TLS),
-    (TimeoutError, Reason.TIMEOUT),
-    (ConnectionError, Reason.CONNECTION),
-    ((http.client.HTTPException, urllib3.exceptions.DecodeError, ValueError), Reason.BAD_RESPONSE),
-]
 
 # urllib3 has no way to hand a value from a request to its connection.
 _this_thread = threading.local()
@@ -74,37 +65,36 @@ class _SecureConnection(_Connection, HTTPSConnection):
 class _Adapter(HTTPAdapter):
     """Used without a Session, which would trust .netrc and proxy variables, and read the bodies of redirects."""
 
-    def __init__(self, settings: Fetch, connections: int) -> None:
+    def __init__(self, settings: Fetch, connections: int, route: Route | None) -> None:
         super().__init__()
-        self._settings = settings
-        self._connections = connections
+        self._connections, self._route = connections, route
         self._pool = lru_cache(maxsize=_MAX_POOLS)(self._new_pool)
-        self._tls = lru_cache(self._new_tls_context)
+        self._tls = lru_cache(lambda: tls_context(settings.ca_bundle))
         if settings.ca_bundle:
             self._tls()
 
-    def _new_tls_context(self) -> ssl.SSLContext:
-        try:
-            return ssl.create_default_context(cafile=self._settings.ca_bundle or DEFAULT_CA_BUNDLE_PATH)
-        except OSError as error:
-            raise SettingsError(f"fetch.ca_bundle: expected a PEM file of certificates ({error})") from None
-
-    def _new_pool(self, origin: str, name: str | None) -> urllib3.HTTPConnectionPool:
-        secure = origin.startswith("https:")
+    def _new_pool(self, origin: str, name: str | None, is_proxied: bool) -> urllib3.HTTPConnectionPool:
+        secure, route = origin.startswith("https:"), self._route
         options = {"ssl_context": self._tls(), "server_hostname": name} if secure else {}
-        pool = urllib3.connection_from_url(origin, maxsize=self._connections, **options)
+        manager = (
+            urllib3.ProxyManager(route.url, proxy_headers=route.headers)
+            if route and is_proxied
+            else urllib3.PoolManager()
+        )
+        pool = manager.connection_from_url(origin, {"maxsize": self._connections, **options})
         pool.ConnectionCls = _SecureConnection if secure else _Connection
         return pool
 
     def get_connection_with_tls_context(self, request: Any, *_: Any, **__: Any) -> urllib3.HTTPConnectionPool:
         name = request.headers.get("host")  # a stand-in's certificate is for the name that it is asked under
-        return self._pool(urls.origin(request.url), name and urls.host(f"https://{name}/"))
+        return self._pool(urls.origin(request.url), name and urls.host(f"https://{name}/"), _this_thread.is_proxied)
 
     def cert_verify(self, *_: Any, **__: Any) -> None:
         """The pool's context verifies. Left to itself, requests loads the bundle again for each connection."""
 
     def request_url(self, request: Any, proxies: Any) -> str:
-        return "/"  # the connection puts in the real one
+        """The connection puts in the real one. By this one's scheme, urllib3 knows that a proxy needs no tunnel."""
+        return "/" if _this_thread.target.startswith("/") else "http://forwarded/"
 
     def build_response(self, req: Any, resp: Any) -> requests.Response:
         """Without the parsing of cookies and charsets, which most pages do not need."""
@@ -119,7 +109,8 @@ class _Adapter(HTTPAdapter):
 class Wire:
     def __init__(self, settings: Fetch, connections: int, closed: threading.Event) -> None:
         self._settings = settings
-        self._adapter = _Adapter(settings, connections)
+        self._route = Route(settings.proxy) if settings.proxy else None
+        self._adapter = _Adapter(settings, connections, self._route)
         self._deadlines = Deadlines(closed)
 
     def close(self) -> None:
@@ -127,13 +118,25 @@ class Wire:
 
     def send(self, request: Request, target: str, allow_private: Iterable[Network]) -> Reply:
         """Send the request to `target`, which differs from its URL under [origins]."""
+        try:
+            is_proxied = _this_thread.is_proxied = bool(self._route and self._route.carries(target, allow_private))
+        except AddressRefused as error:
+            return failure(request.url, error)
+        is_forwarded = is_proxied and target.startswith("http:")  # rather than sent through a tunnel
+        _this_thread.target = target if is_forwarded else target[len(urls.origin(target)) :]
+        # Naming a proxy is leave to reach it.
+        reply = self._in_time(request, target, PRIVATE_RANGES if is_proxied else allow_private)
+        if is_forwarded and reply.status == 407:
+            return Reply(request.url, failure=Reason.PROXY, detail="HTTP 407: it wants another user or password")
+        return with_proxy_hint(reply) if reply.failure and not self._route else reply
+
+    def _in_time(self, request: Request, target: str, allow_private: Iterable[Network]) -> Reply:
         exchange = _this_thread.exchange = Exchange(self._settings.timeout, allow_private)
-        _this_thread.target = target[len(urls.origin(target)) :]
         self._deadlines.open.add(exchange)
         try:
             reply = self._exchange(request, target)
         except (OSError, ValueError, AddressRefused, urllib3.exceptions.HTTPError) as error:
-            reply = _failure(request.url, error)
+            reply = failure(request.url, error)
         finally:
             self._deadlines.open.discard(exchange)
         if exchange.was_cut:  # which can pass for the end of a body
@@ -182,16 +185,3 @@ def _joined(pairs: Iterable[tuple[str, str]]) -> Mapping[str, str]:
         name = name.lower()
         headers[name] = f"{headers[name]}\n{value}" if name in headers else value
     return headers
-
-
-def _failure(url: str, error: BaseException) -> Reply:
-    """requests and urllib3 wrap an error several times; the innermost one that we know says what happened."""
-    chain = [error]
-    while cause := chain[-1].__cause__ or chain[-1].__context__:
-        chain.append(cause)
-    for each in reversed(chain):
-        for kinds, reason in _CAUSES:
-            if isinstance(each, kinds):
-                return Reply(url, failure=reason, detail=one_line(str(each), 200))
-    reason = Reason.CONNECTION if isinstance(chain[-1], OSError) else Reason.BAD_RESPONSE
-    return Reply(url, failure=reason, detail=one_line(str(chain[-1]), 200))

@@ -19,7 +19,9 @@ from sitechart.publish.indexnow import send_outbox
 from sitechart.publish.on_change import run_on_change
 from sitechart.publish.swap import PublishedFiles
 from sitechart.publish.walls import check_for_walls
+from sitechart.reports.audit import Audit
 from sitechart.reports.counts import sum_up
+from sitechart.reports.faults import audit_faults, strict_faults
 from sitechart.reports.jsonl import write_jsonl
 from sitechart.reports.rotation import Rotation
 from sitechart.reports.stats import Stats
@@ -40,12 +42,12 @@ def prepare_run(run: Run) -> PublishedFiles:
     return files
 
 
-def finish_run(run: Run, files: PublishedFiles) -> tuple[Stats, SitechartError | None]:
+def finish_run(run: Run, files: PublishedFiles, audit: Audit | None) -> tuple[Stats, SitechartError | None]:
     """The stats, and the error to end with once they have been shown."""
     publication = _Publication(run, files)
     error = None
     try:
-        publication.attempt()
+        publication.attempt(audit)
     except SitechartError as refusal:
         error = refusal
     except OSError as failure:
@@ -57,7 +59,9 @@ def finish_run(run: Run, files: PublishedFiles) -> tuple[Stats, SitechartError |
         stats = replace(stats, outcome="withheld", error=str(error))
     is_published = stats.outcome in ("published", "unchanged")
     stats = _report(run, _notify(run, stats) if is_published else stats)
-    return stats, error or (_run_command(run) if is_published else None)
+    error = error or (_run_command(run) if is_published else None)
+    error = error or (audit_faults(run.store, stats) if audit else None)
+    return stats, error or (strict_faults(run.store, stats) if run.options.strict else None)
 
 
 class _Publication:
@@ -72,7 +76,7 @@ class _Publication:
         Dates(self._night, Changes(self._night, run.rewrite, run.look_again)).decide()
         self.stats = sum_up(run, self._night, self._listing)
 
-    def attempt(self) -> None:
+    def attempt(self, audit: Audit | None) -> None:
         run, store = self._run, self._store
         if run.stop.is_set():
             store.end(Phase.STOPPED)
@@ -81,6 +85,9 @@ class _Publication:
         if not run.options.force:
             check_for_walls(store, self.stats)
         self._warn(gate.check_starts(self._night, self.stats, self._listing.audience))
+        if audit:
+            found = audit.conclude(self._night, self._listing.audience)
+            self._learn(outcome="audited", audited=str(run.options.audit), audit=found)
         if not run.options.remembers:
             return
         with store.trying():
@@ -178,8 +185,10 @@ def _report(run: Run, stats: Stats) -> Stats:
     stats = replace(stats, seconds=round(time.monotonic() - run.began, 2))
     if run.options.jsonl:
         write_jsonl(run.store, run.options.jsonl)
-    if run.options.writes:
-        write_reports(run.store, stats, run.settings.data.dir)
+    if run.options.reports_apart and not stats.quick:
+        stats = replace(stats, report=str(run.report_folder / "report.html"))
+    if run.options.writes or stats.report:
+        write_reports(run.store, stats, run.report_folder)
     run.store.checkpoint()
     return stats
 

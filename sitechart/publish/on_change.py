@@ -5,7 +5,6 @@ import subprocess
 from sitechart.core.errors import SitechartError
 from sitechart.core.text import one_line
 from sitechart.settings import Settings
-from sitechart.settings.secrets import environment_without_secrets
 
 TIMEOUT = 1800
 
@@ -17,7 +16,7 @@ def run_on_change(settings: Settings) -> None:
         subprocess.run(  # noqa: S603 - the owner's own command
             command,
             cwd=settings.folder,
-            env=environment_without_secrets() | {name: str(path) for name, path in paths.items()},
+            env=settings.environment() | {name: str(path) for name, path in paths.items()},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -16,7 +16,11 @@ from sitechart.store.lifecycle import Store
 
 ROWS_SHOWN = 500  # of each table, so that the file opens at once for any site
 _BARS = 10
-_VERDICTS = {"published": "The sitemap was updated", "unchanged": "The sitemap is up to date"}
+_VERDICTS = {
+    "published": "The sitemap was updated",
+    "unchanged": "The sitemap is up to date",
+    "dry run": "A dry run: the sitemap was not touched",
+}
 _LEARNT = (
     "URL patterns learnt",
     "Pattern",
@@ -52,12 +56,17 @@ def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], 
             site,
         )
     ]
+    if stats.audited:
+        tables = [
+            _table((kind.capitalize(), "URL", "Finding", "In"), [issue[1:] for issue in shown[kind]], total, site)
+            for kind, total in stats.audit.items()
+        ]
     learnt = [[str(value) for value in pattern.values()] for pattern in stats.patterns]
     tables.append(_table(_LEARNT, learnt, len(learnt), site))
     tables += [
         _table(heads, [issue[1 : len(heads)] for issue in shown.get(kind, ())], totals.get(kind, 0), site)
         for kind, heads in _TABLES.items()
-        if kind != issues.ORPHAN or kind in totals or stats.checked_for_orphans
+        if kind != issues.ORPHAN or kind in totals or (stats.checked_for_orphans and not stats.audited)
     ]
     return f"""<!doctype html>
 <html lang="en">
@@ -79,16 +88,25 @@ def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], 
 
 
 def _verdict(stats: Stats, site: str, broken_links: int) -> str:
-    mood = "bad" if stats.error else "warn" if stats.warnings or stats.notes or broken_links else "good"
+    mood = (
+        "bad"
+        if stats.error or stats.audit_faults
+        else "warn"
+        if stats.warnings or stats.notes or broken_links
+        else "good"
+    )
     remarks = [f"<p><strong>{escape(stats.error[:1].upper() + stats.error[1:])}</strong></p>"] if stats.error else []
     remarks += [f"<p>{escape(remark)}</p>" for remark in stats.warnings]
     remarks += [f"<p>{counted(broken_links, 'broken link')}; see below</p>"] if broken_links else []
     remarks += [f'<p class="quiet">{escape(remark)}</p>' for remark in stats.notes]
+    headline = _VERDICTS.get(stats.outcome, "The sitemap was not updated")
+    if stats.audited:
+        headline = f"{escape(stats.audited)} has {counted(stats.audit_faults, 'fault')}"
     started = stats.started_at[:16].replace("T", " ")
     when = f"{started} UTC · {counted(stats.requested, 'request')} in {stats.seconds:,.1f} s"
     return (
         f'<header class="{mood}"><p class="quiet">{escape(site)} · {when}</p>'
-        f"<h1>{_VERDICTS.get(stats.outcome, 'The sitemap was not updated')}</h1>{''.join(remarks)}</header>"
+        f"<h1>{headline}</h1>{''.join(remarks)}</header>"
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sitechart.core.reasons import BROKEN, Reason, describe
 from sitechart.core.records import FoundBy
-from sitechart.reports.stats import Stats
+from sitechart.reports.stats import MOVED, UNCHECKED, Stats
 from sitechart.store.lifecycle import Store
 
 SLOW_SECONDS = 2.0
@@ -17,6 +17,15 @@ _MAX_TRACED = 200_000  # broken links whose every holder is sought
 
 BROKEN_LINK, REDIRECT, LEFT_OUT = "broken link", "redirect", "left out"
 DUPLICATE_TITLE, MISSING_TITLE, SLOW, TRAP, ORPHAN = "duplicate title", "missing title", "slow page", "trap", "orphan"
+
+# What an audit finds.
+DEAD, REDIRECTED, NOINDEX, BLOCKED = "dead entry", "redirected entry", "noindex entry", "blocked entry"
+NOT_CANONICAL, NO_PAGE, UNLINKED = "entry that is not canonical", "entry that is no page", "orphan entry"
+MISSING, FALSE_DATE, BREACH = "missing page", "false date", "breach of the protocol"
+AUDIT_KINDS = (
+    *(DEAD, REDIRECTED, NOINDEX, BLOCKED, NOT_CANONICAL, NO_PAGE, UNLINKED),
+    *(MISSING, FALSE_DATE, BREACH, MOVED, UNCHECKED),
+)
 
 
 class Issue(NamedTuple):
@@ -28,9 +37,9 @@ class Issue(NamedTuple):
 
 def issues(store: Store, stats: Stats) -> Iterator[Issue]:
     findings = store.findings
-    yield from _broken_links(store)
-    for page, hrefs in findings.malformed():
-        yield from (Issue(BROKEN_LINK, href, "it is malformed, and names no URL", page) for href in hrefs)
+    for kind in stats.audit:
+        yield from map(Issue._make, store.auditing.findings(kind))
+    yield from broken_links(store)
     yield from _left_out(store)
     for url, title in findings.poor_titles():
         yield Issue(DUPLICATE_TITLE, url, title) if title else Issue(MISSING_TITLE, url, "")
@@ -38,12 +47,12 @@ def issues(store: Store, stats: Stats) -> Iterator[Issue]:
         yield Issue(SLOW, url, f"{seconds:.1f} s to answer")
     for trap in stats.traps:
         yield Issue(TRAP, trap["example"], f"exclude = ['{trap['exclude']}']")
-    for url, found_by in findings.orphans():
+    for url, found_by in () if stats.audited else findings.orphans():
         source = "listed before" if found_by & FoundBy.LEDGER else "in a seed sitemap"
         yield Issue(ORPHAN, url, f"{source}, but no links lead to it from a start URL")
 
 
-def _broken_links(store: Store) -> Iterator[Issue]:
+def broken_links(store: Store) -> Iterator[Issue]:
     """A row for each page that holds each broken link."""
     found = store.findings.broken()
     traced = {row[0]: row for row in islice(found, _MAX_TRACED)}
@@ -56,6 +65,8 @@ def _broken_links(store: Store) -> Iterator[Issue]:
     for url, reason, detail, found_on in chain(traced.values(), found):
         if url not in holders:  # such as the end of a redirect
             yield Issue(BROKEN_LINK, url, describe(reason, detail), found_on)
+    for page, hrefs in store.findings.malformed():
+        yield from (Issue(BROKEN_LINK, href, "it is malformed, and names no URL", page) for href in hrefs)
 
 
 def _left_out(store: Store) -> Iterator[Issue]:

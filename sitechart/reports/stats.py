@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+MOVED, UNCHECKED = "moved", "not checked"  # what an audit finds that is no fault
+
 
 @dataclass(frozen=True)
 class Stats:
@@ -12,7 +14,7 @@ class Stats:
     start_urls: list[str] = field(default_factory=list)
     started_at: str = ""
     seconds: float = 0.0
-    outcome: str = "crawled"  # or: published, unchanged, dry run, withheld, stopped
+    outcome: str = "crawled"  # or: published, unchanged, dry run, audited, withheld, stopped
     error: str = ""  # why it was withheld
     complete: bool = True  # false if a limit cut it short
     resumed: bool = False
@@ -35,8 +37,15 @@ class Stats:
     files_written: list[str] = field(default_factory=list)
     traps: list[dict[str, Any]] = field(default_factory=list)
     patterns: list[dict[str, Any]] = field(default_factory=list)  # what was learnt of the site's URLs
+    audited: str = ""  # the sitemap, under --audit
+    audit: dict[str, int] = field(default_factory=dict)  # how many of each kind of finding
+    report: str = ""  # the path of report.html, if it is apart from the real one
     warnings: list[str] = field(default_factory=list)  # these need attention
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def audit_faults(self) -> int:
+        return sum(count for kind, count in self.audit.items() if kind not in (MOVED, UNCHECKED))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

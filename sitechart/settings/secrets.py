@@ -18,8 +18,13 @@ class Secrets:
     indexnow_key: str = ""
 
     @classmethod
+    def variables(cls) -> dict[str, str]:
+        """The field that each fills."""
+        return {f"SITECHART_{each.name.upper()}": each.name for each in fields(cls)}
+
+    @classmethod
     def from_env(cls) -> Self:
-        found = {each.name: os.environ.get(f"SITECHART_{each.name.upper()}", "").strip() for each in fields(cls)}
+        found = {name: os.environ.get(variable, "").strip() for variable, name in cls.variables().items()}
         for name, value in found.items():
             if not value.isprintable() or not (value.isascii() or name == "basic_auth"):
                 raise SettingsError(f"SITECHART_{name.upper()} holds a character that an HTTP header cannot")
@@ -37,9 +42,3 @@ class Secrets:
     @property
     def has_credentials(self) -> bool:
         return bool(self.auth_token or self.basic_auth or self.cookie)
-
-
-def environment_without_secrets() -> dict[str, str]:
-    """For the programs that we start."""
-    hidden = {f"SITECHART_{each.name.upper()}" for each in fields(Secrets)}
-    return {name: value for name, value in os.environ.items() if name not in hidden}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import sitechart.settings.checks as checks
+import sitechart.settings.variables as variables
 from sitechart.core.errors import SettingsError
 from sitechart.core.text import digest
 from sitechart.core.version import __version__
@@ -41,7 +42,7 @@ class Crawl:
     )
     follow_nofollow: bool = setting(False, flag, "Follow links that are marked `nofollow`.")
     seed_sitemaps: tuple[str | Path, ...] = setting(
-        [], many(checks.url_or_path), "Sitemaps and feeds to crawl too, besides those that robots.txt names."
+        [], many(checks.url_or_path), "Sitemaps, feeds and lists of URLs to crawl too, besides those in robots.txt."
     )
     ignore_selectors: tuple[str, ...] = setting(
         [], many(checks.selector), "Parts of a page that are no change, where that is not learnt by itself."
@@ -68,7 +69,19 @@ class Fetch:
     allow_private: tuple[IPv4Network | IPv6Network, ...] = setting(
         [], many(checks.private_range), 'Private ranges that may be reached, such as `"10.1.0.0/16"`.'
     )
-    ca_bundle: Path | None = setting(None, checks.path, "A PEM file of the certificate authorities to trust.")
+    ca_bundle: Path | None = setting(None, checks.path, "A PEM file of authorities to trust, besides the usual ones.")
+    headers: Mapping[str, variables.Filled] = setting(
+        {}, variables.headers, "Sent to the site alone. `$NAME` in a value is read from the environment, and is secret."
+    )
+    proxy: variables.Proxy | None = setting(
+        None, variables.proxy, "An HTTP proxy for every request, Chrome's too. Give its password as `$NAME`."
+    )
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        """The secrets that these settings take from the environment."""
+        values = [*self.headers.values(), *([self.proxy.login] if self.proxy else [])]
+        return {name: secret for value in values for name, secret in value.secrets.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -216,6 +229,11 @@ class Settings:
         agent = self.fetch.user_agent  # such as "Mozilla/5.0 (compatible; name/1.0)"
         named = re.search(r"compatible; *+([\w-]++)", agent) or re.search(r"([\w-]++)", agent)
         return named[1].lower() if named else "sitechart", self.sitemap.read_by
+
+    def environment(self) -> dict[str, str]:
+        """For the programs that we start: ours, without the secrets."""
+        hidden = {*Secrets.variables(), *self.fetch.secrets}
+        return {name: value for name, value in os.environ.items() if name not in hidden}
 
     def starts(self, given: Sequence[str]) -> Sequence[str]:
         """The start URLs that a program gave, checked, or else those of the settings."""

@@ -13,6 +13,7 @@ from sitechart.core.errors import SitechartError
 from sitechart.store import schema
 
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `as_list(...)`
+_OLDEST_SQLITE = (3, 33)  # for UPDATE ... FROM
 _ROWS_AT_ONCE = 256  # times the widest table's columns, well under the 32,766 values that SQLite binds
 _PRAGMAS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF; PRAGMA cache_size = -16000;
@@ -50,6 +51,7 @@ class Database(sqlite3.Connection):
 @contextmanager
 def open_database(path: Path | None, *, scratch: bool = False, read_only: bool = False) -> Iterator[Database]:
     """With `scratch`, or without a path, all is done on a copy that SQLite deletes, even after a kill."""
+    _check_sqlite()
     try:
         if path and read_only:
             with closing(_connect(path, "ro")) as db:
@@ -66,6 +68,19 @@ def open_database(path: Path | None, *, scratch: bool = False, read_only: bool =
             yield db
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise SitechartError(_advice(error, path)) from error
+
+
+def _check_sqlite() -> None:
+    fix = "use a Python with a newer one, as Debian 11 and Ubuntu 22.04 have"
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SitechartError(
+            f"sitechart needs SQLite 3.33 or newer, and this Python has {sqlite3.sqlite_version}; {fix}"
+        )
+    try:
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.execute("SELECT json_array()")
+    except sqlite3.OperationalError:
+        raise SitechartError(f"this Python's SQLite was built without JSON; {fix}") from None
 
 
 def _connect(path: Path | None, mode: str) -> Database:

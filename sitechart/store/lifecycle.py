@@ -11,6 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from sitechart.store.auditing import Auditing
 from sitechart.store.database import Database, open_database
 from sitechart.store.dating import Dating
 from sitechart.store.findings import Findings
@@ -36,7 +37,7 @@ class Store:
         self._db = db
         self.queue, self.stage, self.ledger = Queue(db), Stage(db), Ledger(db)
         self.judging, self.dating, self.findings = Judging(db), Dating(db), Findings(db)
-        self.samples, self.outbox = Samples(db), Outbox(db)
+        self.samples, self.outbox, self.auditing = Samples(db), Outbox(db), Auditing(db)
 
     def get(self, key: str, default: Any = None) -> Any:
         value = self._db.value("SELECT value FROM meta WHERE key = ?", key)

@@ -147,7 +147,7 @@ def test_formats_that_are_read(data):
         (b"<urlset><url>", "well-formed"),
         (gzip.compress(b"<urlset/>")[:-6], "gzip"),
         (gzip.compress(b" " * 10_000_000) * 50, "larger"),
-        (b"/about\n", "line 1"),
+        (b"about us\n", "line 1"),
         (b"\n", "empty"),
     ],
     ids=["DTD", "HTML", "cut XML", "cut gzip", "bomb", "no URL", "empty"],

@@ -1,12 +1,14 @@
 import os
+import signal
 import socket
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from ipaddress import ip_address
 
 import pytest
 from hypothesis import settings
 
+from tests.support.processes import adopt_orphans, running, wait_until
 from tests.support.project import Project
 from tests.support.server import Site
 
@@ -27,8 +29,21 @@ def offline(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setenv("SE_OFFLINE", "true")
     monkeypatch.setenv("SE_AVOID_STATS", "true")
-    for name in [name for name in os.environ if name.startswith("SITECHART_")]:
+    for name in [name for name in os.environ if name.startswith("SITECHART_") or name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def no_leftover_process():
+    adopt_orphans()
+    before = running().keys()
+    yield
+    with suppress(AssertionError):
+        wait_until(lambda: running().keys() <= before, 5)
+    left = {pid: command for pid, command in running().items() if pid not in before}
+    for pid in left:
+        os.kill(pid, signal.SIGKILL)
+    assert left == {}
 
 
 @pytest.fixture

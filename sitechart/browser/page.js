@@ -32,7 +32,7 @@ addEventListener("submit", refuseForm, true);
 
 let thrown = "";
 addEventListener("error", (event) => (thrown ||= event.message ?? ""));
-addEventListener("unhandledrejection", (event) => (thrown ||= event.reason?.stack?.split("\n")[0] ?? ""));
+addEventListener("unhandledrejection", (event) => (thrown ||= event.reason?.message ?? ""));
 
 const roots = [document];
 

@@ -42,7 +42,11 @@ addEventListener("load", () => isIdle() && onIdle());
 // Each returns a promise of its own, so that a failure that the page does not catch is still reported.
 wrap(window, "fetch", (original, ...args) => track(original(...args)).then());
 for (const name of ["json", "text", "blob", "arrayBuffer"]) {
-  wrap(Response.prototype, name, (original) => track(original()).then());
+  wrap(Response.prototype, name, function (original) {
+    const body = track(original());
+    if (this.ok) body.catch((error) => (thrown ||= `${this.url}: ${error.message}`)); // such as an error page for JSON
+    return body.then();
+  });
 }
 wrap(XMLHttpRequest.prototype, "send", function (original, ...args) {
   const ended = new Promise((resolve) => this.addEventListener("loadend", resolve, { once: true }));

@@ -19,7 +19,7 @@ from sitechart.settings import Settings
 
 _MAX_FIELD = 100_000
 _NUMBER = "data-sitechart-number"
-_SHOWN_TEXT = etree.XPath("text() | descendant::*[not(self::script or self::style)]/text()", smart_strings=False)
+_SHOWN_TEXT = etree.XPath("descendant::text()[not(parent::script or parent::style)]", smart_strings=False)
 
 # These warn that a site's page looks like XML or a file name, which no owner can act on.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
@@ -73,5 +73,8 @@ def _select_in_soup(selector: str, root: Element) -> list[Element]:
 
 
 def _values(elements: list[Element], attribute: str) -> list[str]:
-    values = (element.get(attribute) if attribute else "".join(_SHOWN_TEXT(element)) for element in elements)
+    values = (
+        element.get(attribute) if attribute else "".join(_SHOWN_TEXT(element)) or element.text or ""
+        for element in elements
+    )
     return [one_line(value, _MAX_FIELD) for value in values if value is not None]

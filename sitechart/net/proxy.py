@@ -1,12 +1,11 @@
 """Going through the owner's proxy, with as much of the address guard as that allows."""
 
 import socket
+from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from ipaddress import ip_address
-
-import urllib3
 
 from sitechart.core import urls
 from sitechart.core.addresses import Network, is_allowed
@@ -19,9 +18,8 @@ _INNER_NAMES = (".localhost", ".internal")
 class Route:
     def __init__(self, proxy: Proxy) -> None:
         self.url = proxy.url
-        self.headers = {}
-        if proxy.login.text:
-            self.headers = urllib3.make_headers(proxy_basic_auth=proxy.login.text.encode().decode("latin-1"))
+        login = b64encode(proxy.login.text.encode()).decode()
+        self.headers = {"Proxy-Authorization": f"Basic {login}"} if login else {}
         self._addresses = lru_cache(maxsize=1024)(_addresses)
 
     def carries(self, target: str, allow_private: Iterable[Network]) -> bool:

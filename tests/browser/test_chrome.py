@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.processes import descendants, wait_until
+from sitechart.browser.programs import find_programs
+from tests.support.processes import descendants, running, wait_until
 from tests.support.scripts import article, found, scripted
 from tests.support.server import Answer, links, page
 
@@ -25,7 +26,7 @@ def test_a_hazard_costs_one_page_and_its_links_are_kept(project, site, hazard):
 
 def test_a_killed_chrome_costs_one_page(project, site):
     def kill_chrome(_):
-        watchdog, *_ = descendants(os.getpid())
+        watchdog, *_ = running()
         for pid in descendants(watchdog):
             os.kill(pid, signal.SIGKILL)
         return ""
@@ -38,7 +39,7 @@ def test_a_killed_chrome_costs_one_page(project, site):
 def test_chrome_is_restarted_before_it_grows_large(project, site, monkeypatch):
     monkeypatch.setattr("sitechart.browser.tab._MAX_MEMORY", 1)
     browsers = set()
-    site.update({"/": page("home", "/a", "/b"), "/ping": lambda _: browsers.add(descendants(os.getpid())[0]) or ""})
+    site.update({"/": page("home", "/a", "/b"), "/ping": lambda _: browsers.add(next(iter(running()))) or ""})
     site.update({f"/{name}": scripted(f"get('ping'); add(link('{name}'))") for name in "ab"})
     assert {"/p-a", "/p-b"} < set(project.run())
     assert len(browsers) == 2
@@ -55,8 +56,8 @@ def test_nothing_outlives_the_crawler(project, site, how):
         assert list(temporary.iterdir())
         process.send_signal(how)
         process.wait(5)
-    running = ["ps", "-o", "stat=", "-p", ",".join(map(str, family))]
-    wait_until(lambda: not subprocess.run(running, capture_output=True, text=True).stdout.strip("Zs\n "))
+    states = ["ps", "-o", "stat=", "-p", ",".join(map(str, family))]
+    wait_until(lambda: not subprocess.run(states, capture_output=True, text=True).stdout.strip("Zs\n "))
     temporary.rmdir()  # which fails unless it is empty
 
 
@@ -92,3 +93,48 @@ def test_remote_url(project, site):
             driver.terminate()
     project.run("--fresh", code=1)
     assert "browser.remote_url" in project.output
+
+
+def program(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("#!/bin/sh\n" + text)
+    path.chmod(0o755)
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    ("words", "cure"),
+    [("FATAL: No usable sandbox! See the docs", "AppArmor"), ("Something odd", "Something odd")],
+)
+def test_chromes_own_error_is_passed_on(project, site, tmp_path, words, cure):
+    site["/"] = scripted("add(link(1))")
+    project.run(code=1, browser={"binary": program(tmp_path / "chrome", f"echo '{words}' >&2; exit 1")})
+    assert words in project.output
+    assert cure in project.output
+
+
+def test_ubuntus_snap_is_started_by_its_own_driver(tmp_path, monkeypatch):
+    program(tmp_path / "bin/chromium-browser", 'exec /snap/bin/chromium "$@"')
+    program(tmp_path / "bin/chromedriver", 'exec /snap/bin/chromium.chromedriver "$@"')
+    (driver := tmp_path / "bin/chromium.chromedriver").symlink_to(program(tmp_path / "snap", ""))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    assert find_programs() == ("", str(driver))
+
+
+def test_a_snap_keeps_its_profile_where_it_can_be_removed(project, site, tmp_path, monkeypatch):
+    driver = tmp_path / "chromium.chromedriver"
+    driver.symlink_to(program(tmp_path / "snap", 'exec chromedriver "$@"'))
+    program(tmp_path / "bin/chrome", f'exec {find_programs()[0]} "$@"')
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.setenv("HOME", str(home := Path(tempfile.mkdtemp())))
+    profiles = []
+    site.update(
+        {
+            "/": scripted("get('look'); add(link(1))"),
+            "/look": lambda _: profiles.extend(home.glob("snap/*/*/*/profile")) or "",
+        }
+    )
+    assert project.run(browser={"driver": str(driver)}) == found(1)
+    assert len(profiles) == 1
+    assert list((home / "snap/chromium/common").iterdir()) == []
+    shutil.rmtree(home)

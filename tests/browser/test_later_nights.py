@@ -1,9 +1,10 @@
 import json
+from itertools import count
 
 import pytest
 
 from tests.support.scripts import article, found, scripted
-from tests.support.server import Answer, page, script
+from tests.support.server import Answer, page, prose, script
 
 
 def test_a_list_that_a_script_fills_moves_the_date_and_a_widget_does_not(project, site, days_later):
@@ -64,3 +65,67 @@ def test_view_more_that_suddenly_gives_nothing_is_a_failed_render(project, site)
     site["/data"] = ""
     assert project.run() == found(1)
     assert project.run(sitemap={"keep_failing": 0}) == ["/"]
+
+
+@pytest.fixture
+def board(site):
+    """Returns a function that deploys it."""
+
+    def deploy(build, more=""):
+        code = """const name = location.pathname.slice(1) || 'all'; get('api/' + name).then(text => {
+            document.title = name; add(name == 'all' ? JSON.parse(text).map(each => link(each)).join('') : text) });"""
+        site[f"/app.{build}.js"] = script(code + more, etag=True)
+        shell = Answer(scripted("", f'<script type="module" src="/app.{build}.js"></script>'), etag=True)
+        site.update({"/": shell, "/p-*": shell})
+
+    site.update({"/api/all": json.dumps(list(range(12))), "/api/p-*": lambda hit: prose(hit.target)})
+    return deploy
+
+
+def test_after_a_deploy_only_a_sample_and_what_has_changed_are_rendered(project, site, board, days_later):
+    board("one")
+    project.run()
+    board("two")
+    site["/api/p-9"] = prose("edited")
+    days_later(1)
+    project.run()
+    assert project.summary["rendered"] < 9
+    assert project.summary["changes"] == {"added": [], "removed": [], "modified": [site.origin + "/p-9"]}
+    assert project.run(browser={"binary": "no-such-chrome"}) == found(*range(12))
+
+
+def test_a_deploy_that_changes_what_pages_show_renders_them_all(project, site, board):
+    board("one")
+    project.run()
+    board("two", "name == 'all' || add('<meta name=robots content=noindex>', document.head)")
+    assert project.run("--force") == ["/"]
+
+
+def test_a_post_is_sent_again_in_place_of_a_rendering(project, site):
+    views = count()
+    code = "get('view', {method: 'POST'}); get('query', {method: 'POST', body: 'rows'}).then(name => add(link(name)))"
+    site.update({"/": scripted(code), "/view": lambda _: f'{{"n": {next(views)}}}'})
+    site["/query"] = lambda hit: "1" if hit.body == b"rows" else ""
+    project.run()
+    assert project.run(browser={"binary": "no-such-chrome"}) == found(1)
+    site["/query"] = "2"
+    assert project.run("--force", browser={"binary": None}) == found(2)
+
+
+def test_a_loss_is_believed_only_if_a_second_rendering_agrees(project, site):
+    site["/"] = scripted("add(link(1) + link(2))")
+    project.run()
+    late = "const first = !window.name; window.name = 'seen'; add(link(1) + (first ? '' : link(2)))"
+    site["/"] = scripted(late)
+    assert project.run("--force") == found(1, 2)
+
+
+@pytest.mark.parametrize("answer", ['{"error": "database is down"}', "<h1>Back soon</h1>"])
+def test_an_error_sent_with_a_200_is_a_failed_render(project, site, answer):
+    code = """add('<h1>Jobs</h1><p>' + 'All our jobs. '.repeat(30));
+        fetch('/' + 'rows').then(got => got.json()).then(({rows = []}) => add(rows.map(each => link(each)).join('')))"""
+    site.update({"/": scripted(code), "/rows": '{"rows": [1, 2]}'})
+    project.run()
+    site["/rows"] = answer
+    assert project.run("-q", "--force") == found(1, 2)
+    assert "failed, and kept" in project.output

@@ -209,3 +209,10 @@ def test_the_parser_never_raises(html):
     page = parse(html, "/1", **EVERYTHING)
     assert all(url.startswith("http") and url.isascii() and " " not in url for url in [*page.links, *page.guesses])
     assert not {"\0", "\x1b", "\x01"} & set(page.title + page.description + "".join(page.headings))
+
+
+@pytest.mark.parametrize("selector", ["div.pay > b", "b:-soup-contains('4')", "[class=PAY i] b", "b:nth-child(1 of b)"])
+def test_selectors_that_lxml_knows_and_those_that_only_beautiful_soup_does(selector):
+    html = '<p>Text</p><div class="pay"><b>4<i>0</i><script>x</script>0</b></div>'
+    assert parse(html, extract={"pay": selector}).fields == {"pay": ["400"]}
+    assert parse(html, crawl={"ignore_selectors": selector}).change_hash == parse("<p>Text</p>").change_hash

@@ -17,6 +17,9 @@ from tests.support.server import Answer
 WORK = Path(__file__).with_name(".work")
 QUIET = {
     "NEXT_TELEMETRY_DISABLED": "1",
+    "NUXT_TELEMETRY_DISABLED": "1",
+    "NG_CLI_ANALYTICS": "false",
+    "SCARF_ANALYTICS": "false",
     "DO_NOT_TRACK": "1",
     "NO_UPDATE_NOTIFIER": "1",
     "DEBIAN_FRONTEND": "noninteractive",
@@ -24,7 +27,13 @@ QUIET = {
 
 
 def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), env=os.environ | QUIET, capture_output=True, text=True, **options)
+    done = subprocess.run(
+        list(map(str, command)),
+        env=os.environ | QUIET | options.pop("env", {}),
+        capture_output=True,
+        text=True,
+        **options,
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -88,6 +97,12 @@ def daemon():
 
 @pytest.fixture(scope="session")
 def apps():
-    shutil.copytree(Path(__file__).with_name("apps"), WORK, dirs_exist_ok=True)
-    run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", cwd=WORK)
-    return WORK
+    return installed(".")
+
+
+def installed(name):
+    """A folder of `apps`, with its packages."""
+    folder = WORK.with_name(f".work-{name}") if name != "." else WORK
+    shutil.copytree(Path(__file__).with_name("apps") / name, folder, dirs_exist_ok=True)
+    run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", cwd=folder)
+    return folder

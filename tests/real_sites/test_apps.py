@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import pytest
 
-from tests.real_sites.conftest import crawl_twice, debian, free_port, run, serve_files
+from tests.real_sites.conftest import crawl_twice, debian, free_port, installed, run, serve_files
 from tests.support.processes import wait_until
+from tests.support.project import read_entries
 from tests.support.server import Answer, prose
 
 APP_PAGES = sorted(["/", "/about", "/cards", "/posts", *(f"/posts/{n}" for n in range(15))])
@@ -19,6 +20,10 @@ def serve_app(site, apps, entry, folder):
     site["/*"] = Answer(
         '<title>App</title><div id="root"></div><script type="module" src="/main.js"></script>', etag=True
     )
+    serve_api(site)
+
+
+def serve_api(site):
     for n in range(15):
         site[f"/api/list/{n}"] = Answer(json.dumps([*range(n, n + 4)]), type="application/json", etag=True, delay=0.05)
         site[f"/api/post/{n}"] = Answer(json.dumps(prose(n)), type="application/json", etag=True, delay=0.05)
@@ -29,6 +34,32 @@ def test_an_app_with_history_routing(project, site, apps, tmp_path, days_later, 
     serve_app(site, apps, entry, tmp_path / "dist")
     assert crawl_twice(project, days_later) == APP_PAGES
     assert project.run(browser={"binary": "no-such-chrome"}) == APP_PAGES  # an unchanged app needs none
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "output"),
+    [("nuxt", ["nuxi", "generate"], ".output/public"), ("angular", ["ng", "build"], "dist/app/browser")],
+)
+def test_an_app_of_a_framework(project, site, days_later, name, command, output):
+    folder = installed(name)
+    run(folder / "node_modules/.bin" / command[0], *command[1:], cwd=folder)
+    serve_files(site, folder / output)
+    site["/*"] = site["/index.html"]
+    serve_api(site)
+    assert crawl_twice(project, days_later) == APP_PAGES
+
+
+def test_docusaurus(project, site, days_later):
+    folder = installed("docusaurus")
+    texts = {f"docs/{name}": "" for name in ("index", "guide/one", "guide/two", "guide/deep/three", "api/call")}
+    texts |= {f"blog/2024-01-0{n}-post-{n}": f"---\ntags: [{'ab'[n % 2]}]\n---\n" for n in range(1, 6)}
+    for name, head in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.md").write_text(f"{head}# {name}\n\n{prose(name, 90)}\n")
+    run(folder / "node_modules/.bin/docusaurus", "build", cwd=folder, env={"SITE_URL": site.origin})
+    serve_files(site, folder / "build")
+    own = {url.removeprefix(site.origin) for url, _ in read_entries(folder / "build/sitemap.xml")}
+    assert set(crawl_twice(project, days_later)) == own - {"/blog/archive/"}  # which nothing links to
 
 
 def test_next_js(project, site, apps, days_later):

@@ -42,6 +42,8 @@ OTHER_VALUES = {
         "obey_robots": False,
         "allow_private": [],
         "ca_bundle": "config.toml",
+        "headers": {"Cookie": "a=b"},
+        "proxy": "{other}",
     },
     "browser": {
         "mode": "always",

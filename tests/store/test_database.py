@@ -130,3 +130,10 @@ def test_an_unwritable_folder_is_named_before_any_request(project, site, table):
 def test_the_journal_may_keep_its_size_between_checkpoints(tmp_path):
     with open_database(tmp_path / "state.sqlite3") as state:
         assert state.value("PRAGMA journal_size_limit") == 100_000_000
+
+
+def test_an_old_sqlite_is_named_before_any_request(project, site, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 31, 1))
+    project.run(code=1)
+    assert "SQLite 3.33" in project.output
+    assert site.asked == []

@@ -1,17 +1,40 @@
-"""Watching processes."""
+"""Watching processes, on Linux."""
 
-import subprocess
+import ctypes
+import os
 import time
+from contextlib import suppress
+from pathlib import Path
+
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def descendants(pid):
-    table = [line.split() for line in subprocess.check_output(["ps", "-eo", "pid=,ppid="], text=True).splitlines()]
-    children = [int(child) for child, parent in table if int(parent) == pid]
-    return children + [each for child in children for each in descendants(child)]
+    children = []
+    for thread in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            children += map(int, thread.read_text().split())
+    return sorted(children) + [each for child in children for each in descendants(child)]
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
+def adopt_orphans():
+    """So that a process whose parent has ended is still among our descendants."""
+    with suppress(AttributeError, OSError):
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def running():
+    """Our descendants that have not ended, with their commands."""
+    found = {}
+    for pid in descendants(os.getpid()):
+        with suppress(OSError):
+            if command := Path(f"/proc/{pid}/cmdline").read_text(errors="replace"):
+                found[pid] = command[:100]
+    return found
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

@@ -1,0 +1,117 @@
+import pytest
+
+from tests.support.scripts import article, found, rendered, scripted
+from tests.support.server import Answer, page
+
+TURN = "let n = 0; const turn = to => r.innerHTML = link(n = Math.min(to, 3)); turn(0);"
+PAGERS = {
+    "numbers in a named pager": (
+        '<nav id="b"><button>1</button><button>2</button><button>3</button><button>4</button></nav>',
+        "b.onclick = ({target}) => turn(target.textContent - 1)",
+    ),
+    "numbers after one that cannot be pressed": (
+        '<p id="b"><b>1</b> <a href="#">2</a> <a href="#">3</a> <a href="#">4</a></p>',
+        "b.onclick = ({target}) => { turn(target.textContent - 1); target.outerHTML = `<b>${n + 1}</b>` }",
+    ),
+    "an icon": (
+        '<button id="a"><i class="chevron-left"></i></button><button id="b"><i class="icon chevron-right"></i></button>',
+        "a.onclick = () => turn(0); b.onclick = () => turn(n + 1)",
+    ),
+    "a carousel": ('<div id="b" class="slick-next" style="height:9px"></div>', "b.onclick = () => turn(n + 1)"),
+    "a label in an unknown language": ('<a id="b" class="pager-next">Következő</a>', "b.onclick = () => turn(n + 1)"),
+}
+
+
+@pytest.mark.parametrize("kind", PAGERS)
+def test_a_pager_is_known_by_its_structure(project, site, kind):
+    html, code = PAGERS[kind]
+    site["/"] = article("home", TURN + code, html)
+    assert project.run() == found(0, 1, 2, 3)
+    assert "Turned the page with" in project.explain("/")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<p><button class="active">1</button><button id="b">2</button></p>',
+        '<input name="who"><button id="b">Next</button>',
+        '<button id="b" aria-expanded="false">Save</button>',
+    ],
+    ids=["a quantity", "a step without a form", "a toggle"],
+)
+def test_a_press_that_might_write_cannot(project, site, html):
+    site["/"] = article("home", "add(link(1)); b.onclick = () => get('write', {method: 'POST'})", html)
+    assert project.run() == found(1)
+    assert "/write" not in site.asked
+
+
+ROUTERS = {
+    "one that leaves the list": "history.pushState(0, '', to)",
+    "one that takes the list away": "document.body.innerHTML = ''; history.pushState(0, '', to)",
+    "one that loads data first": "await (await fetch('/data' + to)).json(); history.pushState(0, '', to)",
+    "one that goes on when its data fails": "await fetch('/data' + to).catch(() => location = to)",
+}
+
+
+@pytest.mark.parametrize("router", ROUTERS)
+def test_cards_on_every_page_of_a_list(project, site, router):
+    code = f"""let n = 0; const draw = async () => {{
+            r.innerHTML = JSON.parse(await get('rows' + n)).map(name => `<div class="card">${{name}}</div>`).join('');
+            b.disabled = n == 2 }};
+        document.onclick = async ({{target}}) => {{ const to = '/' + 'p-' + target.textContent;
+            if (target.id == 'b') draw(n++); else if (target.className == 'card') {{ {ROUTERS[router]} }} }}; draw()"""
+    site.update({f"/rows{n}": f"[{2 * n}, {2 * n + 1}]" for n in range(3)})
+    site["/"] = article("home", code, '<button id="b">Next</button>')
+    assert project.run() == found(*range(6))
+    assert len(site.hits("/rows")) == 3
+    assert site.hits("/data/") == []
+
+
+def test_a_tab_that_loads_a_list_of_its_own(project, site):
+    code = """b.onclick = async () => { add(link(await get('tab')) + '<button id="m">Load more</button>');
+        m.onclick = () => add(link(2)) }"""
+    site.update({"/": article("home", code, '<b id="b" role="tab" aria-selected="false">Old</b>'), "/tab": "1"})
+    assert project.run() == found(1, 2)
+
+
+def test_a_menu_is_tried_for_a_layout_and_a_tab_for_as_long_as_it_gives_more(project, site):
+    html = '<nav><button id="m" aria-expanded="false">=</button></nav><b id="t" role="tab" aria-selected="false">x</b>'
+    code = """add('<h1>' + location.pathname); m.onclick = () => get('menu').then(() => add(link('menu')));
+        t.onclick = () => add(link(location.pathname.slice(-1)))"""
+    site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/app/*": scripted(code, html), "/menu": ""})
+    assert set(found("menu", *range(6))) < set(project.run(browser={"mode": "always"}))
+    assert len(site.hits("/menu")) <= 3
+
+
+def test_a_pager_that_only_posts_its_form_is_a_warning(project, site):
+    pager = '<b>1</b> <a href="javascript:document.forms[0].submit()">2</a>'
+    site["/"] = article("home", "add(link(1))", f'<form method="post"><p>{pager}</p></form>')
+    assert project.run("-q") == found(1)
+    assert "javascript:" in project.output
+    assert {hit.method for hit in site.log} == {"GET"}
+
+
+def test_a_script_may_take_over_a_form_that_is_a_link(project, site):
+    form = '<form action="/rows"><button>Load more</button></form>'
+    code = "addEventListener('submit', event => event.defaultPrevented || (event.preventDefault(), add(link(1))))"
+    site["/"] = article("home", code, form)
+    assert project.run() == found(1)
+
+
+def test_a_long_list_is_read_whole_and_a_calendar_ends(project, site, monkeypatch):
+    monkeypatch.setattr("sitechart.browser.explorer._MOST_FRUITLESS_STEPS", 5)
+    rows = "let n = 0; b.onclick = () => { for (const end = n + 500; n < end; n++) add(link(n)); b.hidden = n == 5000 }"
+    months = "let n = 2000; b.onclick = () => add(link(n++ + '-01'))"
+    button = '<button id="b">View more</button>'
+    site.update(
+        {"/": article("home", rows, button + '<a href="/when">x</a>'), "/when": article("when", months, button)}
+    )
+    project.run("-q", crawl={"exclude": "/p-"})
+    assert (project.summary["left_out"], project.output) == ({"excluded": 5006}, "")
+
+
+def test_a_list_that_is_cut_short_keeps_the_links_so_far(project, site):
+    code = "let n = 0; b.onclick = () => get('slow').then(() => add(link(n++)))"
+    site.update({"/": article("home", code, '<button id="b">View more</button>'), "/slow": Answer(delay=0.1)})
+    assert set(found(0, 1)) < set(project.run(crawl={"max_time": 6}))
+    assert rendered(project) == []

@@ -1,0 +1,1 @@
+<template><h1>About</h1><p>We write posts.</p></template>

@@ -7,9 +7,11 @@ from dataclasses import fields
 
 import pytest
 
+from sitechart import crawler
 from sitechart.core.reasons import Reason
 from sitechart.settings.tables import TABLES, Section
-from tests.support.project import ROOT
+from tests.support.project import ROOT, read_entries
+from tests.support.server import page
 
 SETTINGS = ROOT / "docs/settings.md"
 DECLARED = {f"`[{name}]`": kind for name, kind in TABLES.items() if isinstance(kind, type)}
@@ -41,8 +43,25 @@ def test_every_reason_is_documented_and_has_a_meaning():
 
 def test_links_between_pages_lead_somewhere():
     for file in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        targets = re.findall(r"\]\((?!https?:)([^)#]+)", file.read_text(encoding="utf-8"))
-        assert [target for target in targets if not (file.parent / target).exists()] == []
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", file.read_text(encoding="utf-8")):
+            target = file.parent / name if name else file
+            assert target.exists(), (file.name, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], file.name
+
+
+def test_the_recipe_for_a_static_build(tmp_path, monkeypatch):
+    text = (ROOT / "docs/checking.md").read_text(encoding="utf-8")
+    config, command = re.search(r"```toml\n(.*?)```.*?```sh\nsitechart (.*?)\n```", text, re.DOTALL).groups()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sitechart.toml").write_text(config)
+    (tmp_path / "public").mkdir()
+    (tmp_path / "public/index.html").write_text(page("home", "/a.html", "/b.html"))
+    (tmp_path / "public/a.html").write_text(page("a"))
+    assert crawler.main(command.split()) == 4
+    (tmp_path / "public/b.html").write_text(page("b"))
+    assert crawler.main(command.split()) == 0
+    assert len(read_entries(tmp_path / "public/sitemap.xml")) == 3
 
 
 EXAMPLES = re.findall(

@@ -1,17 +1,17 @@
-"""Menus, cards and selects that need no further try, since on a layout's pages they always give the same."""
+"""Timers, menus, cards and selects that need no further try, since on a layout's pages they always give the same."""
 
 from collections import Counter, defaultdict
 
 from sitechart.browser.capture import Capture
 
-_TRIES = 2
-_ALIKE_ON_ALL_PAGES = ("open", "cards", "select")
+_TRIES, _NEVER_SPENT = 2, -(2**60)
+_ALIKE_ON_ALL_PAGES = ("wait", "open", "cards", "select")
 _MOST_LAYOUTS, _MOST_CONTROLS, _MOST_LINKS = 500, 200, 2000
 
 
 class Experience:
     def __init__(self) -> None:
-        self._tries: dict[str, Counter[str]] = defaultdict(Counter)  # by layout and label, since the last news
+        self._tries: dict[str, Counter[str]] = defaultdict(Counter)  # by layout and label
         self._given: dict[tuple[str, str], set[int]] = {}
 
     def spent(self, layout: str) -> set[str]:
@@ -25,5 +25,5 @@ class Experience:
             if kind in _ALIKE_ON_ALL_PAGES and (label in tries or len(tries) < _MOST_CONTROLS):
                 given = set(map(hash, gained[:_MOST_LINKS]))
                 earlier = self._given.get((layout, label), given)
-                tries[label] = tries[label] + 1 if given <= earlier else 0
+                tries[label] = tries[label] + 1 if given <= earlier else _NEVER_SPENT
                 self._given[layout, label] = given or earlier

@@ -1,5 +1,6 @@
 """One rendering: load the page, let it settle, and take step after step to bring out what it holds back."""
 
+import math
 import re
 import time
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from sitechart.settings.tables import Browser
 
 _BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
+_SHORT_TIMER = 0.15  # seconds; it is always waited for
 _HAND_OVER_EVERY = 1.0  # seconds
 _DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
 
@@ -65,7 +67,22 @@ class Explorer:
     def _load(self) -> str:
         self._traffic.is_served, self.steps, self._last_kind, self._gained = False, 0, "", False
         self.tab.navigate(self._traffic.document.url)
-        return urls.resolve(self.settle("timers", is_load=True)["address"]) or self._traffic.document.url
+        seen = self.settle("timers", is_load=True, longest_timer=_SHORT_TIMER)
+        timers = ", ".join(f"{seconds:g} s" for seconds in sorted(seen["timers"]) if seconds < self.settings.settle)
+        if timers and timers not in self.brief.spent:
+            seen = self._wait_for_timers(timers, seen["address"])
+        return urls.resolve(seen["address"]) or self._traffic.document.url
+
+    def _wait_for_timers(self, label: str, address: str) -> Message:
+        """Many apps set one that changes nothing, and would cost each page a second."""
+        capture, before = self.capture, (self.tab.run("gist"), address, len(self._traffic.navigations))
+        known = len(capture.links)
+        seen = self.settle("timers", is_load=True)
+        gained = [href for href, _ in capture.links[known:]]
+        if not gained and before != (self.tab.run("gist"), seen["address"], len(self._traffic.navigations)):
+            gained = [address]
+        capture.note("wait", label, gained)
+        return seen
 
     def _expand(self) -> None:
         capture, lookout = self.capture, self.brief.lookout
@@ -113,10 +130,11 @@ class Explorer:
             step = self.tab.run("advance", self.settle("timers")["gained"], spent)
         return step
 
-    def settle(self, enough: str, is_load: bool = False) -> Message:
+    def settle(self, enough: str, is_load: bool = False, longest_timer: float = math.inf) -> Message:
         """Collect links until the page is at rest, or has had its time. Returns its last report."""
         traffic, settle, began = self._traffic, self.settings.settle, time.monotonic()
-        wanted = {"settle": settle, "patience": _BLANK_PATIENCE if is_load else 0, "enough": enough, "hasLinks": False}
+        patience = _BLANK_PATIENCE if is_load else 0
+        wanted = {"settle": min(settle, longest_timer), "patience": patience, "enough": enough, "hasLinks": False}
         while True:
             started, is_careful = traffic.started, traffic.may_hide_work
             seen: Message = self.tab.run("watch", wanted | {"assets": traffic.take_assets(), "isCareful": is_careful})
@@ -133,7 +151,7 @@ class Explorer:
             if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
                 if waited > self.settings.timeout + 5 * traffic.interval:
                     raise BrowserError(f"its requests gave no answer in {self.settings.timeout:g} s")
-            elif waited > max(settle, _BLANK_PATIENCE if is_load and seen["blank"] else 0):
+            elif waited > max(settle, patience if seen["blank"] else 0):
                 return seen
             if seen["atRest"]:  # so it waits for a request that the page cannot see
                 traffic.wait_until_idle()

@@ -103,10 +103,8 @@ class Renderer:
             return self._with_start_of_list(capture, served, task.before.page, earlier)
         page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
         if earlier and not anonymous and _is_in_doubt(earlier, rendering):
-            first, capture = (
-                capture,
-                self._capture(task, Traffic(document, sources, self._pool, capture.traffic.answers), brief),
-            )
+            first, traffic = capture, Traffic(document, sources, self._pool, capture.traffic.answers)
+            capture = self._capture(task, traffic, brief._replace(spent=frozenset()))
             capture.links += first.links
             capture.routes += first.routes
             page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)

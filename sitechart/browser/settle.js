@@ -107,6 +107,9 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   });
 }
 
+// Differs if the page says something else.
+api.gist = () => [document.title, document.head?.childElementCount, ...roots.map((root) => (root.body ?? root).textContent?.length)];
+
 function isBlank() {
   const app = document.querySelector("main, #root, #app, #__next, app-root") ?? document.body;
   if (!app) return true;
@@ -148,7 +151,8 @@ api.watch = async ({ settle, patience, enough, hasLinks, assets, isCareful }) =>
     atRest = quiet && !hasTimers && !polls.length;
     if (!atRest && (quiet || polls.length)) await pause(Math.max(5, ...polls));
   } while (!atRest && now() < end);
-  const report = { links: newLinks, loaded, atRest, blank, thrown, address: location.href };
+  const delays = new Set([...timers.values()].filter(({ link }) => link <= MAX_CHAIN).map(({ seconds }) => seconds));
+  const report = { timers: [...delays], links: newLinks, loaded, atRest, blank, thrown, address: location.href };
   [newLinks, loaded] = [[], []];
   return report;
 };

@@ -1,7 +1,9 @@
 """One Chrome with one tab, in which the injected scripts can be called."""
 
 import json
+import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ _SCRIPTS = ("page.js", "links.js", "settle.js", "scroll.js", "controls.js", "car
 _PAGES_PER_BROWSER = 500
 # Past either, the next page gets a new browser. Of a Grid's, only the heap is known.
 _MAX_MEMORY, _MAX_HEAP = 250_000_000, 150_000_000
+_WEIGH_EVERY = 0.5  # seconds
 
 
 class Tab:
@@ -30,6 +33,8 @@ class Tab:
         self._traffic: Traffic | None = None
         self._frame = self._session = ""
         self._pages = 0
+        self._left: Future[Message] | None = None  # done when the last page has stopped
+        self._weighed_at = 0.0
 
     def close(self) -> None:
         if self._devtools:
@@ -50,11 +55,12 @@ class Tab:
         self._traffic = traffic
         self._pages += 1
         try:
+            devtools.send("Emulation.setScriptExecutionDisabled", {"value": False}, self._session)
             self.forget_cookies()
-            self._call("Emulation.setScriptExecutionDisabled", {"value": False})
             yield
-            self.run("leave")
-            self._call("Emulation.setScriptExecutionDisabled", {"value": True})  # or it would run until the next page
+            # Or it would run until the next page, which is the one to wait for this.
+            devtools.send("Runtime.evaluate", {"expression": "__sitechart.leave()"}, self._session)
+            self._left = devtools.send("Emulation.setScriptExecutionDisabled", {"value": True}, self._session)
         except BrowserError:
             self._pages = _PAGES_PER_BROWSER
             self.close()
@@ -70,13 +76,18 @@ class Tab:
             raise BrowserError(problem)
 
     def _healthy(self) -> DevTools | None:
-        if not self._devtools or self._pages >= _PAGES_PER_BROWSER or self._chrome.memory() > _MAX_MEMORY:
+        if not (self._devtools and self._devtools.is_open and self._left) or self._pages >= _PAGES_PER_BROWSER:
             return None
         try:
+            self._left.result(2)
+            if time.monotonic() < self._weighed_at + _WEIGH_EVERY:
+                return self._devtools
             heap = self._devtools.call("Runtime.getHeapUsage", {}, 2, self._session)
-        except BrowserError:
+        except (BrowserError, TimeoutError):
             return None
-        return self._devtools if heap["usedSize"] + heap.get("embedderHeapUsedSize", 0) < _MAX_HEAP else None
+        self._weighed_at = time.monotonic()
+        is_small = heap["usedSize"] + heap.get("embedderHeapUsedSize", 0) < _MAX_HEAP
+        return self._devtools if is_small and self._chrome.memory() <= _MAX_MEMORY else None
 
     def _start(self) -> DevTools:
         self.close()

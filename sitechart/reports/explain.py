@@ -26,6 +26,7 @@ _STEPS = {
     "open": "Opened",
     "scroll": "Scrolled",
     "wake": "Woke",
+    "wait": "Waited for timers of",
     "cards": "Clicked the cards",
     "select": "Tried the options of",
 }

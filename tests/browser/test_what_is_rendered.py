@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.scripts import article, rendered
+from tests.support.scripts import article, rendered, scripted
 from tests.support.server import Answer, links, page, prose, script
 
 
@@ -46,3 +46,11 @@ def test_always_render_urls_and_two_browsers(project, site):
     assert rendered(project) == ["/a"]
     project.run(browser={"mode": "always", "workers": 2})
     assert rendered(project) == ["/", "/a", "/b"]
+
+
+@pytest.mark.parametrize("is_useful", [False, True])
+def test_a_timer_is_waited_for_only_where_it_changes_the_page(project, site, is_useful):
+    code = f"add('<h1>' + location.pathname); setTimeout(() => {{ get('tick'); {int(is_useful)} && add('More') }}, 700)"
+    site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/app/*": scripted(code), "/tick": ""})
+    project.run(browser={"workers": 1})
+    assert sum("Waited for" in project.explain(f"/app/{n}") for n in range(6)) == (6 if is_useful else 2)

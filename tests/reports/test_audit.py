@@ -123,18 +123,15 @@ def test_a_sitemap_that_cannot_be_read_ends_the_audit_before_the_crawl(project, 
     assert "/" not in site.asked
 
 
-def test_strict_fails_a_build_and_still_writes_its_sitemap(project, site, tmp_path):
-    (build := tmp_path / "public").mkdir()
-    (build / "index.html").write_text(page("home", "/a.html", "/gone.html"))
-    (build / "a.html").write_text(page("a"))
-    project.sitemap, project.origin = build / "sitemap.xml", "https://www.example.com"
-    project.set(crawl={"start_urls": project.origin}, origins={project.origin: str(build)})
-    assert project.run("--strict", "-q", "-o", str(project.sitemap), code=4) == ["/", "/a.html"]
-    assert "/gone.html, on https://www.example.com/" in project.output
-    (build / "gone.html").write_text(page("back"))
-    project.run("--strict", "-q", "-o", str(project.sitemap))
+def test_strict_names_broken_links_and_counts_warnings(project, site):
+    site.update({"/": page("home", "/a", "/gone"), "/a": page("a")})
+    assert project.run("--strict", "-q", code=4) == ["/", "/a"]
+    assert f"/gone, on {site.origin}/" in project.output
+    site.plain("/gone")
+    project.run("--strict", "-q")
     assert project.output == ""
-    project.run("--strict", "--fresh", "--max-pages", "1", code=4, data={"dir": "other"})
+    project.run("--strict", code=4, crawl={"seed_sitemaps": site.origin + "/none.xml"})
+    assert "0 broken links and 1 warning" in project.output
 
 
 def test_a_dry_run_writes_its_report_apart(project, site):

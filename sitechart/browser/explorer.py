@@ -69,7 +69,9 @@ class Explorer:
         self.tab.navigate(self._traffic.document.url)
         seen = self.settle("timers", is_load=True, longest_timer=_SHORT_TIMER)
         timers = ", ".join(f"{seconds:g} s" for seconds in sorted(seen["timers"]) if seconds < self.settings.settle)
-        if timers and timers not in self.brief.spent:
+        if self._is_replay:
+            seen = self.settle("timers") if self.capture.gains.get(("wait", timers)) else seen
+        elif timers and timers not in self.brief.spent:
             seen = self._wait_for_timers(timers, seen["address"])
         return urls.resolve(seen["address"]) or self._traffic.document.url
 

@@ -133,11 +133,11 @@ class Renderer:
         from sitechart.browser.explorer import Explorer
         from sitechart.browser.probing import Probe
 
-        capture = Capture(traffic)
+        capture, traffic.is_sample = Capture(traffic), task.render_why == SAMPLE
         if self.missing:
             raise self.missing
         try:
-            with self._tabs.one(task.render_why == SAMPLE) as tab, tab.showing(traffic):
+            with self._tabs.one(traffic.is_sample) as tab, tab.showing(traffic):
                 explorer = Explorer(tab, capture, self._settings.browser, brief)
                 explorer.explore(self._settings.fetch.max_bytes)
                 if not capture.redirect:

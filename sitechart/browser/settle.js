@@ -55,18 +55,19 @@ wrap(XMLHttpRequest.prototype, "send", function (original, ...args) {
 });
 
 // Scripts and styles. Between their arrival and their running, nothing else shows that the page is busy.
+const ASSETS = "script, link[rel~=stylesheet], link[rel=modulepreload]";
 let loaded = [];
 const hasLoaded = new Set();
 for (const type of ["load", "error"]) {
   const note = ({ target }) => {
-    const url = target.matches?.("script, link") && (target.src || target.href);
+    const url = target.matches?.(ASSETS) && (target.src || target.href);
     if (url) (hasLoaded.add(url), loaded.push(url), changes++);
   };
   document.addEventListener(type, note, true);
 }
 
 async function untilRun([url, mayBeModule]) {
-  const element = [...document.querySelectorAll("script, link")].find((each) => (each.src || each.href) === url);
+  const element = [...document.querySelectorAll(ASSETS)].find((each) => (each.src || each.href) === url);
   if (hasLoaded.has(url)) return;
   if (element) await new Promise((resolve) => ["load", "error"].forEach((type) => element.addEventListener(type, resolve)));
   else if (mayBeModule) await import(url).catch(() => {}); // a module runs only once

@@ -26,6 +26,7 @@ _NEVER_FETCHED = re.compile(
     r"/(?:matomo|piwik)\.(?:js|php)$|/_vercel/(?:speed-)?insights/|/cdn-cgi/rum$|/gtag/js$|/(?:ga|gtm)\.js$"
     r"|\.(?:png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|webm|m3u8)$"
 )
+_SEARCH_INDEX = re.compile(r"search[_.-]?index[^/]*$", re.IGNORECASE)  # megabytes, of no use until a reader types
 _OWN_HEADERS = frozenset(
     {"host", "user-agent", "accept-encoding", "content-length", "connection", "if-none-match", "if-modified-since"}
 )
@@ -70,7 +71,7 @@ class Traffic:
         self._unrun: dict[str, bool] = {}  # scripts and styles that were sent, and whether each may be a module
         self.leave = Leave.ALL
         self.answers_blank = False  # what is refused then gets an empty answer
-        self.is_served = self.is_over = False
+        self.is_sample = self.is_served = self.is_over = False
         self.may_hide_work = _hides_work(document)
         self.started = self.refused = self._in_flight = self.awaited = 0
         self.answered_at = time.monotonic()
@@ -147,6 +148,8 @@ class Traffic:
 
     def _is_wanted(self, kind: str, url: str, asked: Message) -> bool:
         if _ANALYTICS.search(urls.host(url)) or _NEVER_FETCHED.search(url.partition("?")[0]):
+            return False
+        if self.is_sample and _SEARCH_INDEX.search(url.partition("?")[0]):
             return False
         if kind in _ASSETS:
             return self.leave is not Leave.NOTHING or url.partition("?")[0].endswith((".js", ".mjs", ".css"))

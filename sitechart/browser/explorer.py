@@ -17,6 +17,7 @@ from sitechart.settings.tables import Browser
 _BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
 _SHORT_TIMER = 0.15  # seconds; it is always waited for
+_MOST_LINKS_AT_ONCE, _STEPS_TO_RESUME = 5000, 6
 _HAND_OVER_EVERY = 1.0  # seconds
 _DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
 
@@ -27,6 +28,7 @@ class Explorer:
     capture: Capture
     settings: Browser
     brief: Brief
+    max_bytes: int
 
     def __post_init__(self) -> None:
         self._traffic = self.capture.traffic
@@ -35,8 +37,10 @@ class Explorer:
         self.selects: list[str] = []
         self._last_kind, self._gained = "", False
         self._is_replay = False
+        self._hrefs: set[int] = set()
+        self._shed_at: float = _MOST_LINKS_AT_ONCE
 
-    def explore(self, max_bytes: int) -> None:
+    def explore(self) -> None:
         capture, traffic, url = self.capture, self._traffic, self._traffic.document.url
         landed = self._load()
         if url in traffic.navigations:  # it reloads itself, as after setting a cookie
@@ -47,8 +51,9 @@ class Explorer:
             capture.redirect = elsewhere[-1] if elsewhere else landed
         else:
             self._expand()
-        survey = self.tab.run("survey", max_bytes)
-        capture.html = survey["html"]
+        survey = self.tab.run("survey", self.max_bytes)
+        capture.html = capture.html or survey["html"]
+        traffic.batches.stop()
         if not capture.redirect:
             capture.left_alone, capture.routes = survey["leftAlone"], survey["routes"]
             self.cards[self.steps], self.selects = survey["cards"], survey["selects"]
@@ -92,11 +97,15 @@ class Explorer:
             lookout.has_seen_enough(href for href, _ in capture.links)
         fruit: set[int] = set()  # a calendar's links are new only in their dates
         fruitless = handed = 0
+        timer_waits = capture.steps.total()
         handed_at = time.monotonic()
-        while self.steps < self.settings.max_expansions and fruitless < _MOST_FRUITLESS_STEPS:
+        while capture.steps.total() - timer_waits < self.settings.max_expansions and fruitless < _MOST_FRUITLESS_STEPS:
             known, known_fruit = len(capture.links), len(fruit)
             if not (step := self._step()):
                 return
+            if step["kind"] in ("more", "scroll") and len(capture.links) > known:
+                self._traffic.batches.note(list(self._traffic.exchanges))
+                self._shed_rows()
             gained = [href for href, _ in capture.links[known:]]
             capture.note(step["kind"], step["label"], gained)
             fruit.update(hash(_DATE.sub("", href)) for href in gained if self.brief.is_ours(href))
@@ -108,6 +117,28 @@ class Explorer:
                 self.brief.hand_over(self.tab.run("robotsTags"), capture.links[handed:])
                 handed, handed_at = len(capture.links), time.monotonic()
         capture.capped = self.steps > 0 and not fruitless
+
+    def _shed_rows(self) -> None:
+        """Load a page anew whose list has grown long. If it will not go on from there, take it back the long way."""
+        capture, batches, steps = self.capture, self._traffic.batches, self.steps
+        if len(capture.links) < self._shed_at or not batches.can_resume:
+            return
+        has_worked, known = bool(capture.html), len(capture.links)
+        capture.html = capture.html or self.tab.run("survey", self.max_bytes)["html"]
+        batches.stop()
+        self.go_back_to(0, reloads=True)
+        self._is_replay = False
+        batches.resume()
+        for _ in range(_STEPS_TO_RESUME):
+            if not self._step() or len(capture.links) > known:
+                break
+        if len(capture.links) > known:
+            batches.note(list(self._traffic.exchanges))
+        elif not has_worked:
+            batches.stop()
+            self.go_back_to(steps, reloads=True)
+            self._is_replay, self._shed_at = False, math.inf
+        self._shed_at = max(self._shed_at, len(capture.links) + _MOST_LINKS_AT_ONCE)
 
     def _step(self) -> Message | None:
         if not (step := self._choose()):
@@ -143,7 +174,8 @@ class Explorer:
             traffic.note_loaded(seen["loaded"])
             seen["gained"] = wanted["hasLinks"] = wanted["hasLinks"] or bool(seen["links"])
             if not self._is_replay:
-                self.capture.links += seen["links"]
+                self.capture.links += [link for link in seen["links"] if hash(link[0]) not in self._hrefs]
+                self._hrefs.update(hash(href) for href, _ in seen["links"])
                 self.capture.thrown = seen["thrown"]
             is_hasty = enough == "links" and seen["gained"]
             is_sure = not traffic.may_hide_work or (is_careful and traffic.started == started) or is_hasty

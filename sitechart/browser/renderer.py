@@ -138,8 +138,8 @@ class Renderer:
             raise self.missing
         try:
             with self._tabs.one(traffic.is_sample) as tab, tab.showing(traffic):
-                explorer = Explorer(tab, capture, self._settings.browser, brief)
-                explorer.explore(self._settings.fetch.max_bytes)
+                explorer = Explorer(tab, capture, self._settings.browser, brief, self._settings.fetch.max_bytes)
+                explorer.explore()
                 if not capture.redirect:
                     Probe(explorer).run()
         except BrowserError as error:

@@ -4,11 +4,12 @@ import re
 import threading
 import time
 from base64 import b64decode, b64encode
-from collections import Counter
+from collections import Counter, deque
 from concurrent.futures import Executor
 from contextlib import suppress
 from enum import StrEnum
 
+from sitechart.browser.batches import Batches
 from sitechart.browser.devtools import DevTools, Message
 from sitechart.browser.sources import Sources
 from sitechart.core import urls
@@ -75,6 +76,8 @@ class Traffic:
         self.may_hide_work = _hides_work(document)
         self.started = self.refused = self._in_flight = self.awaited = 0
         self.answered_at = time.monotonic()
+        self.batches = Batches()
+        self.exchanges: deque[tuple[Request, Reply]] = deque(maxlen=_AWAITED_PER_PATH)  # for data, in this step
         self.navigations: list[str] = []
         self.code: dict[str, list[str]] = {}
         self.data: dict[str, list[str]] = {}
@@ -109,6 +112,7 @@ class Traffic:
 
     def next_step(self, leave: Leave) -> None:
         self.leave = leave
+        self.exchanges.clear()
         self._replays |= leave is Leave.NOTHING  # so that the page can be brought back to where it was
         self._asked.clear()
 
@@ -206,7 +210,11 @@ class Traffic:
         return reply
 
     def _data(self, request: Request) -> Reply:
-        reply = self._remembered(request) or self._sources.fetch(request)
+        wanted = self.batches.in_place_of(request)
+        if isinstance(wanted, Reply):
+            return wanted
+        reply = self._remembered(request := wanted) or self._sources.fetch(request)
+        self.exchanges.append((request, reply))
         if request.method == "OPTIONS":
             return reply
         self.data.setdefault(*self._sources.describe(request, reply))

@@ -115,3 +115,22 @@ def test_a_list_that_is_cut_short_keeps_the_links_so_far(project, site):
     site.update({"/": article("home", code, '<button id="b">View more</button>'), "/slow": Answer(delay=0.1)})
     assert set(found(0, 1)) < set(project.run(crawl={"max_time": 6}))
     assert rendered(project) == []
+
+
+NEXT_BATCH = {
+    "by the last answer": "'rows?at=' + last",
+    "by its own count": "'rows?at=' + 5 * presses++",
+    "by its own count, never twice the same": "'rows?at=' + 5 * presses++ + '&r=' + Math.random().toString(36)",
+}
+
+
+@pytest.mark.parametrize("how", NEXT_BATCH)
+def test_a_long_list_goes_on_in_a_page_that_is_loaded_anew(project, site, monkeypatch, how):
+    monkeypatch.setattr("sitechart.browser.explorer._MOST_LINKS_AT_ONCE", 40)
+    code = f"""let last = 0, presses = 0; get('load'); b.onclick = async () => {{
+        const rows = JSON.parse(await get({NEXT_BATCH[how]})); add(rows.map(n => link(n)).join(''));
+        last = rows.at(-1) + 1; b.hidden = !rows.length }}"""
+    site["/rows*"] = lambda hit: str([*range(150)][int(hit.target[9:].partition("&")[0]) :][:5])
+    site.update({"/": article("home", code, '<button id="b">View more</button>'), "/load": ""})
+    assert project.run() == found(*range(150))
+    assert (len(site.hits("/load")), len(site.hits("/rows")) == 31) == ((3, False) if "never" in how else (4, True))

@@ -97,7 +97,7 @@ def _follow_growing_lists(run: Run) -> None:
 
 
 def _record(run: Run, download: Download) -> None:
-    # Pages are parsed here: threads that parse only fight over the GIL, and each holds a tree in memory.
+    # Workers do not parse: they would only fight over the GIL, and each would hold a tree in memory.
     task, visit = download.task, run.classifier.classify(download)
     found = run.frontier.discovery(task.url)
     render_why = run.render_policy.why_render(found, download, visit)

@@ -1,13 +1,12 @@
 """The browsers of a run. Each starts when it is first needed."""
 
-import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from sitechart.core.errors import BrowserError
+from sitechart.core.machine import cores, memory
 from sitechart.settings import Settings
 
 if TYPE_CHECKING:
@@ -18,16 +17,11 @@ _ROOM_FOR_TWO = 1_800_000_000  # bytes
 
 
 def most_browsers(settings: Settings) -> int:
-    """As set, or else two where cores and memory allow."""
+    """As set, or else two where cores and memory allow. One Chrome and the crawler keep two cores busy."""
     if settings.browser.workers:
         return settings.browser.workers
-    if settings.browser.remote_url or not hasattr(os, "sched_getaffinity"):
-        return 1
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    with suppress(OSError, ValueError):  # the limit of a container or a systemd unit
-        group = Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip()
-        memory = min(memory, int(Path(f"/sys/fs/cgroup{group}/memory.max").read_text()))
-    return 2 if len(os.sched_getaffinity(0)) > 1 and memory >= _ROOM_FOR_TWO else 1
+    has_room = cores() > 2 and memory() >= _ROOM_FOR_TWO
+    return 2 if has_room and not settings.browser.remote_url else 1
 
 
 class Tabs:

@@ -47,3 +47,8 @@ class Hooks:
     processor: PageProcessor | None = None
     scheduler: Scheduler | None = None
     url_policy: UrlPolicy | None = None
+
+    @property
+    def read_pages(self) -> bool:
+        """Whether any has a say in what a page is parsed into."""
+        return bool(self.processor or self.url_policy)

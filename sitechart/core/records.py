@@ -262,6 +262,12 @@ class Download(NamedTuple):
     public: Reply | None = None  # the answer without credentials
     bounce: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
     visit: Visit | None = None  # if the worker has read it already
+    page: Page | None = None  # if the second parser has parsed the reply
+
+    @property
+    def needs_parsing(self) -> bool:
+        is_page = self.reply.status == 200 and not self.reply.failure and self.reply.is_html
+        return is_page and not (self.is_unchanged or self.visit or self.page)
 
 
 class Location(NamedTuple):

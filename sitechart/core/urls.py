@@ -17,6 +17,7 @@ _HOST_NAME = re.compile(r"[a-z0-9._-]+")
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]++|0x[0-9a-f]*+)\.?$")
 _PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)+")
 _NEEDS_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
+_PLAIN_RELATIVE = re.compile(r"((?:\.\./)*+)((?:[A-Za-z0-9_~-][A-Za-z0-9._~-]*+/?)++)")  # ../../lang/String.html
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _SCRIPT = re.compile(r"\.(?:php|aspx?|cgi|jsp|cfm|pl|do)$")  # one path for many kinds of page
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -29,6 +30,9 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str | None:
     """
     if base and _PLAIN_PATH.fullmatch(href):
         return origin(base) + href
+    if base and (plain := _PLAIN_RELATIVE.fullmatch(href)):
+        climbed = split(base)[1].rsplit("/", plain[1].count("/") + 1)[0]
+        return f"{origin(base)}{climbed}/{plain[2]}"
     href = href.strip(_EDGE_SPACE).replace("\t", "").replace("\n", "").replace("\r", "").partition("#")[0]
     path, has_query, query = href.partition("?")
     path = path.replace("\\", "/")

@@ -1,12 +1,13 @@
 """Handing queued URLs to workers, so that a slow host never holds up another."""
 
 from collections import Counter
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
 from sitechart.browser.tabs import most_browsers
 from sitechart.core.lanes import BROWSER
 from sitechart.core.records import Download, Task
+from sitechart.crawl.second_parser import SecondParser
 from sitechart.crawl.visitor import Visitor
 from sitechart.fetcher import Fetcher
 from sitechart.settings import Settings
@@ -17,12 +18,13 @@ _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 
 
 class Workers:
-    def __init__(self, settings: Settings, visitor: Visitor, fetcher: Fetcher) -> None:
+    def __init__(self, settings: Settings, visitor: Visitor, fetcher: Fetcher, second_parser: SecondParser) -> None:
+        self._second_parser = second_parser
         self._visit, self._room = visitor.visit, fetcher.room
         self._workers, self._browsers = settings.crawl.workers, most_browsers(settings)
         self._pool = ThreadPoolExecutor(self._workers, "fetch")
         self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
-        self._finished: SimpleQueue[tuple[str, Future[Download]]] = SimpleQueue()
+        self._finished: SimpleQueue[tuple[str, Download | BaseException]] = SimpleQueue()
         self._busy: Counter[str] = Counter()
         self._hosts: set[str] = set()
         self._has_large_pages = False
@@ -31,6 +33,7 @@ class Workers:
     def close(self) -> None:
         for pool in self._pool, self._browser_pool:
             pool.shutdown(wait=False, cancel_futures=True)
+        self._second_parser.close()
 
     @property
     def are_idle(self) -> bool:
@@ -53,8 +56,18 @@ class Workers:
     def submit(self, lane: str, task: Task) -> None:
         self._busy[lane] += 1
         self.in_flight += 1
-        future = (self._browser_pool if lane == BROWSER else self._pool).submit(self._visit, task)
-        future.add_done_callback(lambda done: self._finished.put((lane, done)))
+        (self._browser_pool if lane == BROWSER else self._pool).submit(self._work, lane, task)
+
+    def _work(self, lane: str, task: Task) -> None:
+        def deliver(outcome: Download | BaseException) -> None:
+            self._finished.put((lane, outcome))
+
+        try:
+            download = self._visit(task)
+            if not self._second_parser.take(download, deliver):
+                deliver(download)
+        except BaseException as error:  # for the main thread to raise
+            deliver(error)
 
     def downloads(self, waits: bool) -> list[Download]:
         """All that have finished, after a short wait for the first if it `waits`."""
@@ -66,6 +79,13 @@ class Workers:
         for lane, _ in finished:
             self._busy[lane] -= 1
         self.in_flight -= len(finished)
-        downloads = [future.result() for _, future in finished]
+        downloads = [_or_raise(outcome) for _, outcome in finished]
+        self._second_parser.start_if_behind(downloads)
         self._has_large_pages = any(len(download.reply.body) > _LARGE_PAGE for download in downloads)
         return downloads
+
+
+def _or_raise(outcome: Download | BaseException) -> Download:
+    if isinstance(outcome, BaseException):
+        raise outcome
+    return outcome

@@ -26,6 +26,7 @@ from sitechart.crawl.rewriting import Sessions, rewriter
 from sitechart.crawl.schedule import Plan, Schedule
 from sitechart.crawl.scope import Scope
 from sitechart.crawl.screen import Screen
+from sitechart.crawl.second_parser import SecondParser
 from sitechart.crawl.seeds import Seeds
 from sitechart.crawl.trials import Trials
 from sitechart.crawl.visitor import Visitor
@@ -83,7 +84,8 @@ class Run:
         self.seeds = Seeds(settings, store, self.fetcher, self.rewrite, self.starts[0], is_quick)
         self.render_policy = RenderPolicy(settings.browser, store, sees_all=self.schedule.plan is Plan.FULL)
         self.visitor = visitor = self._new_visitor()
-        self.workers = Workers(settings, visitor, self.fetcher)
+        second_parser = SecondParser(settings, self.starts, self._sessions, self._hooks)
+        self.workers = Workers(settings, visitor, self.fetcher, second_parser)
         trials = Trials(self._sessions, visitor, settings.secrets.has_credentials)
         kinds = PageKinds(store, self.scope, self.rewrite, save=lambda: self.frontier.save_visits())
         self.learner = Learner(store, self.scope, kinds, is_full=self.schedule.plan is Plan.FULL)
@@ -112,5 +114,5 @@ class Run:
         self.renderer.is_quick = self.schedule.plan is Plan.QUICK
         self.classifier = ResponseClassifier(settings, parser, self.rewrite, trusts_damage=self.options.force)
         # What a hook would do with a page cannot be remembered, so with one each page is read anew.
-        revalidates = not (self.options.fresh or hooks.processor or hooks.url_policy)
+        revalidates = not (self.options.fresh or hooks.read_pages)
         return Visitor(RoundTrips(self.fetcher, self.rewrite, self.scope), self.classifier, self.renderer, revalidates)

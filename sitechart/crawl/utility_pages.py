@@ -80,8 +80,7 @@ def is_form_for(page: ContentModel, item: ContentModel, home: ContentModel | Non
 
 
 def own_blocks(page: ContentModel, home: ContentModel | None) -> list[Block]:
-    template = {(masked(block.text), *block.media) for block in home.blocks} if home else set()
-    return [block for block in page.prose if (masked(block.text), *block.media) not in template]
+    return [block for block in page.prose if not (home and home.has_like(block))]
 
 
 def _own_fields(page: ContentModel, home: ContentModel | None) -> list[tuple[str, str, str]]:

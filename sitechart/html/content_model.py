@@ -26,6 +26,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
+def _gist(block: Block) -> tuple[str, ...]:
+    return masked(block.text), *block.media
+
+
 class ContentModel:
     """`rewrite` gives "" for a link that the crawl passes over. `menu` is the links that nearly all pages have."""
 
@@ -37,6 +41,14 @@ class ContentModel:
     @cached_property
     def blocks(self) -> list[Block]:
         return [block for block in read_outline(self.page.outline) if not block.is_hidden]
+
+    def has_like(self, block: Block) -> bool:
+        """Whether it has the same block, but for its numbers."""
+        return _gist(block) in self._gists
+
+    @cached_property
+    def _gists(self) -> set[tuple[str, ...]]:
+        return set(map(_gist, self.blocks))
 
     def target(self, href: str) -> str:
         """Where a link leads: a path on this site, or another site's URL."""

@@ -1,6 +1,7 @@
 """What a control's label means. `RULES` is all there is to it, and is run both here and in the page."""
 
 import re
+from functools import lru_cache
 
 # A page that has one of these is rendered. Each is matched from the start of a label in lower case.
 _MORE = "|".join(
@@ -43,6 +44,7 @@ RULES = [
 _COMPILED = [(kind, re.compile(pattern)) for kind, pattern in RULES]
 
 
+@lru_cache(maxsize=4096)
 def kind_of_control(label: str, names: str) -> str:
     """Either "more", "next", "arrow" or nothing."""
     subject = f"{label}\t{names}".lower()

@@ -90,7 +90,7 @@ class Browser:
     workers: int | None = setting(
         None,
         whole(1, 64),
-        "Browsers at a time. Unset, an app gets two if the machine has two cores and 2 GB, else one.",
+        "Browsers at a time. Unset, an app gets two if the machine has three cores and 2 GB, else one.",
     )
     timeout: float = setting(30, checks.some_time, "Give up on a page after this long without progress.")
     settle: float = setting(2, checks.duration, "The longest wait for a page's timers and animations, at each step.")

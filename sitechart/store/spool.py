@@ -13,7 +13,8 @@ class Spool:
 
     def __init__(self) -> None:
         self._db = sqlite3.connect("")
-        self._db.executescript("PRAGMA journal_mode = OFF; CREATE TABLE replies (url TEXT PRIMARY KEY, reply BLOB)")
+        self._db.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF")
+        self._db.execute("CREATE TABLE replies (url TEXT PRIMARY KEY, reply BLOB)")
         self._size = 0
 
     def close(self) -> None:

@@ -20,7 +20,8 @@ GZIP = b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n"
 
 
 def sends(data):
-    return lambda hit: hit.socket.sendall(data)
+    """The server hangs up afterwards, and says so."""
+    return lambda hit: hit.socket.sendall(data.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
 
 
 def repeats(head, piece, pause):

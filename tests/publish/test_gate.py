@@ -90,16 +90,20 @@ def test_another_sites_sitemap_is_replaced_only_by_force(project, site, other):
     assert project.run(other.origin, "--force") == [other.origin + "/"]
 
 
-def test_a_dry_run_says_what_would_change_and_writes_nothing(project, site):
+def test_a_dry_run_says_what_would_change_and_writes_only_its_reports(project, site):
+    def files():
+        found = (file for file in project.folder.rglob("*") if file.is_file() and file.parent.name != "dry-run")
+        return {file: file.read_bytes() for file in found}
+
     grow(site, 2)
     project.run("--dry-run")
-    assert [file.name for file in project.folder.iterdir()] == ["config.toml"]
+    assert list(files()) == [project.config]
     project.run()
-    files = {file: file.read_bytes() for file in project.folder.rglob("*") if file.is_file()}
+    before = files()
     grow(site, 3)
     project.run("--dry-run")
     assert f"added {site.origin}/p/2" in project.output
-    assert {file: file.read_bytes() for file in project.folder.rglob("*") if file.is_file()} == files
+    assert files() == before
 
 
 def test_an_outage_at_the_start_url_ends_the_run_at_once(project, site):

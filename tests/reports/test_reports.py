@@ -81,7 +81,7 @@ def test_slow_pages_are_reported(project, site, monkeypatch):
 
 
 def test_the_report_in_a_browser_on_a_phone(crawled):
-    with closing(Chrome(Settings.from_env().browser)) as chrome:
+    with closing(Chrome(Settings.from_env())) as chrome:
         chrome.start()
         driver = chrome._driver
         driver.set_window_size(380, 800)

@@ -1,0 +1,78 @@
+"""The second process changes nothing but the time."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from sitechart.crawl import second_parser
+from sitechart.crawl.second_parser import SecondParser
+from tests.support.processes import running, wait_until
+from tests.support.server import page
+
+COUNT = 300
+
+
+def parsers():
+    return [pid for pid, command in running().items() if "second_parser" in command]
+
+
+@pytest.fixture
+def taken(monkeypatch, project, site):
+    """The URLs that it took. It starts at the first page, and the rest wait until it is ready."""
+    site["/"] = page("home", *(f"/p/{n}?utm_source=x" for n in range(COUNT)))
+    site["/p/*"] = lambda hit: page(hit.target, "../", "0#top")
+    monkeypatch.setattr(second_parser, "_BACKLOG", 1)
+    monkeypatch.setattr(second_parser, "cores", lambda: 2)
+    found, take = [], SecondParser.take
+
+    def take_when_ready(self, download, deliver):
+        if self._process and not found:
+            wait_until(lambda: self._input)
+        if was_taken := take(self, download, deliver):
+            found.append(download.reply.url)
+        return was_taken
+
+    monkeypatch.setattr(SecondParser, "take", take_when_ready)
+    return found
+
+
+def read(project):
+    return {url: (page["title"], page["link_count"], page["content_hash"]) for url, page in project.records.items()}
+
+
+def test_its_pages_are_the_same_as_the_crawlers(project, taken, monkeypatch):
+    assert len(project.run()) == COUNT + 1
+    assert len(taken) > 10
+    both, dates = read(project), project.dates
+    monkeypatch.setattr(second_parser, "cores", lambda: 1)
+    taken.clear()
+    project.run("--fresh")
+    assert (taken, read(project), project.dates) == ([], both, dates)
+
+
+def test_no_page_is_lost_when_it_dies(project, site, taken):
+    answer = site["/p/*"]
+
+    def kill_it(hit):
+        for pid in parsers() if len(taken) > 20 else ():
+            os.kill(pid, signal.SIGSTOP)
+            time.sleep(0.2)  # so that pages are waiting for it
+            os.kill(pid, signal.SIGKILL)
+        return answer(hit)
+
+    site["/p/200"] = kill_it
+    assert len(project.run()) == COUNT + 1
+    assert "/p/299" not in {url.removeprefix(site.origin) for url in taken}
+
+
+def test_it_ends_when_the_crawler_is_killed(project, site):
+    if second_parser.cores() < 2:
+        pytest.skip("it needs a second core")
+    site["/"] = page("home", *(f"/p/{n}" for n in range(5000)))
+    site["/p/*"] = lambda hit: page(hit.target) + "<p>word <b>word</b>" * 5000
+    with project.spawn() as crawler:
+        wait_until(parsers)
+        crawler.kill()
+    wait_until(lambda: not parsers())

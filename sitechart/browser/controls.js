@@ -95,7 +95,7 @@ function* closedControls() {
     if (!element.click || element.closest("form:not(:has(a[href]))") || element.matches("input, select")) continue;
     if (submitsForm(element) || isRealLink(element) || element.disabled) continue;
     const name = element.closest("nav, header, [role=tablist]") ? ` "${labelOf(element).replace(/\d/g, "").slice(0, 40)}"` : "";
-    yield { element, label: sortOf(element) + name, kind: "open" };
+    yield { element, label: sortOf(element) + name, kind: "open", isNamed: !!name };
   }
 }
 

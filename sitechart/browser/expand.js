@@ -1,7 +1,7 @@
 // Brings out what a page holds back, one step a call: "view more", scrolling, the next page, and then what is closed.
 
 const BARREN_CLICKS = { more: 2, next: 1 }; // on one control
-const BARREN_LABELS = { more: 8, next: 3 }; // on all with one label, such as a "show more" under each review
+const BARREN_LABELS = { more: 8, next: 3, open: 4 }; // on all with one label, such as a "show more" under each review
 const MAX_OPENED = 60;
 const NOT_HELD = /^(module|importmap|(text|application)\/javascript)$|json|rules|html|template/i; // as a script's type
 
@@ -57,6 +57,7 @@ function wakeScripts() {
 }
 
 function learnFrom(click, gained) {
+  if (click?.isNamed) barren.set(click.label, gained ? -Infinity : (barren.get(click.label) ?? 0) + 1);
   if (click && click.kind !== "open") {
     gained ||= click.kind === "next" && hasNewCards();
     for (const key of [click.element, click.label]) barren.set(key, gained ? 0 : (barren.get(key) ?? 0) + 1);
@@ -102,7 +103,7 @@ api.advance = (gained, spent) => {
   const next = firstUsable(nextControls(pageNumber));
   if (next) return choose(next);
   for (const control of opened.size < MAX_OPENED ? closedControls() : []) {
-    if (opened.has(control.element) || spent.includes(control.label)) continue;
+    if (opened.has(control.element) || spent.includes(control.label) || barren.get(control.label) >= BARREN_LABELS.open) continue;
     opened.add(control.element);
     return choose(control);
   }

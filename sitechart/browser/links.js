@@ -28,7 +28,6 @@ function harvest(node) {
 
 const observer = new MutationObserver((records) => {
   changes++;
-  if (document.readyState === "loading") return; // the whole document is read once it is there
   for (const record of records) {
     if (record.type === "attributes") {
       harvest(record.target);
@@ -39,8 +38,8 @@ const observer = new MutationObserver((records) => {
   }
 });
 const observe = (root) => observer.observe(root, { childList: true, subtree: true, attributeFilter: ["href"] });
-observe(document);
-document.addEventListener("readystatechange", () => roots.forEach(harvest));
+// While the document is parsed, a record of each node would cost more than reading it whole afterwards.
+document.addEventListener("readystatechange", () => (observe(document), roots.forEach(harvest)));
 wrap(Element.prototype, "attachShadow", (original, options) => {
   const root = original(options);
   roots.push(root);

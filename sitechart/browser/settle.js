@@ -80,10 +80,11 @@ const intervals = new Map(); // to their periods
 const LONGEST_POLL = 500; // ms
 let mayBePolled = false; // some pages only note a scroll, and act on it at the next tick
 let chain = 0;
+let skipped = 0; // ms
 wrap(window, "setTimeout", (original, callback, delay, ...args) => {
   if (typeof callback !== "function") return original(callback, delay, ...args);
   const link = chain + 1;
-  const id = original(() => {
+  const run = () => {
     timers.delete(id);
     chain = link;
     try {
@@ -91,8 +92,10 @@ wrap(window, "setTimeout", (original, callback, delay, ...args) => {
     } finally {
       chain = 0;
     }
-  }, delay);
-  timers.set(id, { seconds: (Number(delay) || 0) / 1000, link });
+  };
+  const id = original(run, delay);
+  const ms = Number(delay) || 0;
+  timers.set(id, { seconds: ms / 1000, link, run, due: now() + skipped + ms });
   return id;
 });
 wrap(window, "setInterval", (original, ...args) => {
@@ -106,6 +109,20 @@ for (const name of ["clearTimeout", "clearInterval"]) {
     intervals.delete(id);
     original(id);
   });
+}
+
+// On a quiet page nothing happens until the next timer, so that need not be waited for. One that looks at the clock
+// sets another, which runs in its own time.
+function skipToTimer(isAwaited) {
+  const [id, timer] = [...timers].reduce((first, each) => (each[1].due < first[1].due ? each : first));
+  if (intervals.size || timer.link > 1 || !isAwaited(timer)) return;
+  skipped = Math.max(skipped, timer.due - now());
+  clearTimeout(id);
+  try {
+    timer.run();
+  } catch (error) {
+    reportError(error);
+  }
 }
 
 // Differs if the page says something else.
@@ -150,6 +167,7 @@ api.watch = async ({ settle, patience, enough, hasLinks, assets, isCareful }) =>
     const polls = mayBePolled && !newLinks.length ? [...intervals.values()].filter((ms) => ms <= LONGEST_POLL) : [];
     mayBePolled = false;
     atRest = quiet && !hasTimers && !polls.length;
+    if (quiet && hasTimers && !patience) skipToTimer(isAwaited);
     if (!atRest && (quiet || polls.length)) await pause(Math.max(5, ...polls));
   } while (!atRest && now() < end);
   const delays = new Set([...timers.values()].filter(({ link }) => link <= MAX_CHAIN).map(({ seconds }) => seconds));

@@ -20,6 +20,7 @@ MANUALS = {
     "JDK manual": "/usr/share/doc/openjdk-17-doc/api",
 }
 SITES = MANUALS | {"Catalogue": "catalogue:5000"}
+MODES = "auto", "never"
 PACKAGES = ["postgresql-doc-15", "python3.11-doc", "openjdk-17-doc", "wget2", "chromium"]
 
 
@@ -36,30 +37,34 @@ def set_up():
 
 
 def peers():
-    row = table("Site", "Pages", "sitechart", "Memory", "Scrapy", "Crawlee", "wget2")
-    ratios = {"scrapy": [], "crawlee": [], "wget2": []}
+    row = table("Site", "Pages", "Mode", "Rendered", "sitechart", "Memory", "Scrapy", "Crawlee", "wget2")
+    others = "scrapy", "crawlee", "wget2"
+    ratios = {(mode, each): [] for mode in MODES for each in others}
     for name, site in SITES.items():
-        rounds = 1 if name == "JDK manual" else 3  # which takes the peers minutes
         with serving(site) as starts:
-            runs = [
-                (ours(fresh_project(starts)), {each: peer(each, *starts) for each in ratios}) for _ in range(rounds)
+            rounds = [
+                {mode: ours(fresh_project(starts, browser={"mode": mode})) for mode in MODES}
+                | {each: peer(each, *starts) for each in others}
+                for _ in range(1 if name == "JDK manual" else 3)  # which takes the peers minutes
             ]
-        for each, found in ratios.items():
-            found.append(median(theirs[each].seconds / run.seconds for run, theirs in runs))
-        run, theirs = runs[0]
-        assert all(abs(run.pages - theirs[each].pages) <= run.pages / 100 for each in ("scrapy", "crawlee")), (
-            "not the same work"
-        )
-        figures = f"{median(run.seconds for run, _ in runs):.2f} s", f"{max(run.megabytes for run, _ in runs):.0f} MB"
-        row(name, f"{run.pages:,}", *figures, *(f"{found[-1]:.2f}x" for found in ratios.values()))
-    row("Geometric mean", "", "", "", *(f"{geometric_mean(found):.2f}x" for found in ratios.values()))
+        for mode in MODES:
+            run = rounds[0][mode]
+            assert all(abs(run.pages - rounds[0][each].pages) <= run.pages / 100 for each in others[:2]), "other work"
+            for each in others:
+                ratios[mode, each].append(median(runs[each].seconds / runs[mode].seconds for runs in rounds))
+            seconds, megabytes = median(r[mode].seconds for r in rounds), max(r[mode].megabytes for r in rounds)
+            figures = f"{seconds:.1f} s", f"{megabytes:.0f} MB", *(f"{ratios[mode, each][-1]:.2f}x" for each in others)
+            row(name, f"{run.pages:,}", f"`{mode}`", run.rendered, *figures)
+    for mode in MODES:
+        means = (f"{geometric_mean(ratios[mode, each]):.2f}x" for each in others)
+        row("Geometric mean", "", f"`{mode}`", "", "", "", *means)
 
 
 def latency():
     row = table("Site", "Workers", "Time", "Requests x latency / workers", "Over")
-    for name, site in SITES.items():
+    for name in "PostgreSQL manual", "Python manual":
         for workers in 8, 32:
-            with serving(site, 0.05) as starts:
+            with serving(MANUALS[name], 0.05) as starts:
                 run = ours(project := fresh_project(starts, crawl={"workers": workers}))
             ideal = project.summary["requested"] * 0.05 / workers
             row(name, workers, f"{run.seconds:.1f} s", f"{ideal:.1f} s", f"{run.seconds / ideal - 1:.0%}")
@@ -68,22 +73,17 @@ def latency():
 def browser():
     row = table("Work", "Pages", "Rendered", "Time", "Memory")
 
-    def report(name, starts, mode="auto", **options):
-        project = fresh_project(starts, browser={"mode": mode})
-        run = ours(project, whole_tree=True, **options)
-        row(name, f"{run.pages:,}", project.summary["rendered"], f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB")
+    def report(name, starts, **options):
+        run = ours(fresh_project(starts, browser={"mode": "auto"}), **options)
+        row(name, f"{run.pages:,}", run.rendered, f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB")
 
     with serving("job_board:60", 0.05) as starts:
         report("Job board", starts)
         report("Job board, on one core", starts, through=["taskset", "-c", "0"])
-        run = peer("playwright", *starts, whole_tree=True)
+        run = peer("playwright", *starts)
         row("Job board, all in Playwright", run.pages, run.pages, f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB")
-    with serving("long_list:5000") as starts:
-        report('A "view more" list of 5,000', starts)
-    for name in "Python manual", "JDK manual":
-        with serving(MANUALS[name]) as starts:
-            for mode in "never", "auto":
-                report(f"{name}, `{mode}`", starts, mode)
+    with serving("long_list:50000") as starts:
+        report('A "view more" list of 50,000', starts)
 
 
 def nights():
@@ -120,6 +120,9 @@ def features():
     for name, (site, hosts, tables) in {
         "None": ("shop", 1, {}),
         "`[extract]`, two selectors": ("shop", 1, {"extract": {"price": ".price", "images": "main img@src"}}),
+        "`ignore_selectors`": ("shop", 1, {"crawl": {"ignore_selectors": [".price", "main > .advert"]}}),
+        "`skip_selectors`": ("shop", 1, {"sitemap": {"skip_selectors": ["main .sold-out"]}}),
+        "`fetch.headers`": ("shop", 1, {"fetch": {"headers": {"X-Crawler": "yes"}}}),
         "`images`": ("shop", 1, {"sitemap": {"images": True}}),
         "`hreflang`": ("shop", 1, {"sitemap": {"hreflang": True}}),
         "gzip": ("shop", 1, {"sitemap": {"path": "out/sitemap.xml.gz"}}),
@@ -134,6 +137,14 @@ def features():
                 chosen = tables(*starts) if callable(tables) else tables
                 times += [way(fresh_project(starts, **chosen)).seconds for way in (ours, as_library)]
         row(name, *(f"{seconds:.2f} s" for seconds in times))
+    row = table("Flag", "200 pages", "5,000 pages")
+    for flag in "--audit", "--strict", "--dry-run":
+        times = []
+        for size in 200, 5000:
+            with serving(f"shop:{size}") as starts:
+                flags = [flag, starts[0] + "seeds.xml"] if flag == "--audit" else [flag]
+                times.append(ours(fresh_project(starts), *flags, codes=(0, 4)).seconds)
+        row(f"`{flag}`", *(f"{seconds:.2f} s" for seconds in times))
     row = table("Folder origin", "Command", "Library")
     for name, folder in MANUALS.items():
         projects = (fresh_project(["https://a.test/index.html"], origins={"https://a.test": folder}) for _ in range(2))

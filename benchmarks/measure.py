@@ -21,9 +21,10 @@ PEERS = WORK / "peers/bin/python"
 @dataclass
 class Run:
     seconds: float
-    megabytes: float  # the peak of the largest process, or of the whole tree by PSS
+    megabytes: float  # the peak of the whole process tree, by PSS
     output: str
     pages: int = 0
+    rendered: int = 0
 
 
 @contextmanager
@@ -42,7 +43,7 @@ def tree_megabytes(pid):
     return 0
 
 
-def timed(*command, whole_tree=False, codes=(0,)):
+def timed(*command, codes=(0,)):
     samples, done = [0], threading.Event()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryDirectory() as elsewhere:
         began = time.monotonic()
@@ -52,13 +53,12 @@ def timed(*command, whole_tree=False, codes=(0,)):
             while not done.wait(0.25):
                 samples.append(tree_megabytes(child.pid))
 
-        if whole_tree:
-            threading.Thread(target=sample).start()
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds, child.returncode = time.monotonic() - began, os.waitstatus_to_exitcode(status)
+        threading.Thread(target=sample).start()
+        child.wait()
+        seconds = time.monotonic() - began
         done.set()
         output.seek(0)
-        run = Run(seconds, max(samples) if whole_tree else usage.ru_maxrss / 1024, output.read())
+        run = Run(seconds, max(samples), output.read())
     assert child.returncode in codes, run.output[-2000:]
     return run
 
@@ -75,7 +75,8 @@ def fresh_project(starts, name="project", **tables):
 
 def ours(project, *flags, through=(), **options):
     run = timed(*through, sys.executable, ROOT / "crawler.py", "--config", project.config, *flags, **options)
-    run.pages = project.summary["listed"] if project.data.exists() else 0
+    if (project.data / "summary.json").exists():
+        run.pages, run.rendered = project.summary["listed"], project.summary["rendered"]
     return run
 
 
@@ -84,7 +85,7 @@ def as_library(project):
     return timed(sys.executable, "-c", code, project.config)
 
 
-def peer(name, start, **options):
+def peer(name, start):
     if name == "wget2":  # it exits 8 if any link is broken
         flags = [
             "--recursive",
@@ -96,7 +97,7 @@ def peer(name, start, **options):
             "-q",
         ]
         return timed("wget2", *flags, start, codes=(0, 8))
-    run = timed(PEERS, ROOT / f"benchmarks/peers/with_{name}.py", start, **options)
+    run = timed(PEERS, ROOT / f"benchmarks/peers/with_{name}.py", start)
     run.pages = run.output.count("PAGE ")
     return run
 

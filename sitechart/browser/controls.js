@@ -94,8 +94,8 @@ function* closedControls() {
   for (const element of everywhere(CLOSED)) {
     if (!element.click || element.closest("form:not(:has(a[href]))") || element.matches("input, select")) continue;
     if (submitsForm(element) || isRealLink(element) || element.disabled) continue;
-    const name = element.closest("nav, header, [role=tablist]") ? ` "${labelOf(element).replace(/\d/g, "").slice(0, 40)}"` : "";
-    yield { element, label: sortOf(element) + name, kind: "open", isNamed: !!name };
+    const words = element.closest("nav, header, [role=tablist]") ? labelOf(element).replace(/\d/g, "").trim().slice(0, 40) : "";
+    yield { element, label: sortOf(element) + (words && ` "${words}"`), kind: "open", isNamed: !!words };
   }
 }
 

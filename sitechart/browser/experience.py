@@ -1,12 +1,10 @@
-"""Timers, menus, cards and selects that need no further try, since on a layout's pages they always give the same."""
+"""Timers, menus, cards and selects that need no further try, since they always give the same."""
 
-import re
 from collections import Counter, defaultdict
 
 from sitechart.browser.capture import Capture
 
 _TRIES, _TRIES_ANYWHERE, _NEVER_SPENT = 2, 3, -(2**60)
-_HAS_WORDS = re.compile(r'"[^"]+"$')  # as in: button.tab "reviews"
 _ALIKE_ON_ALL_PAGES = ("wait", "open", "cards", "select")
 _MOST_LAYOUTS, _MOST_CONTROLS, _MOST_LINKS = 500, 200, 2000
 
@@ -17,9 +15,9 @@ class Experience:
         self._anywhere: Counter[str] = Counter()  # the pages on which a menu or a tab of this name gave nothing
         self._given: dict[tuple[str, str], set[int]] = {}
 
-    def spent(self, layout: str) -> set[str]:
-        here = {label for label, tries in self._tries.get(layout, Counter()).copy().items() if tries >= _TRIES}
-        return here | {label for label, tries in self._anywhere.copy().items() if tries >= _TRIES_ANYWHERE}
+    def spent(self, layout: str, is_sample: bool) -> set[str]:
+        here = _tried(self._tries.get(layout, Counter()), _TRIES)
+        return here | _tried(self._anywhere, _TRIES_ANYWHERE) if is_sample else here
 
     def learn(self, layout: str, capture: Capture) -> None:
         if layout not in self._tries and len(self._tries) >= _MOST_LAYOUTS:
@@ -31,5 +29,9 @@ class Experience:
                 earlier = self._given.get((layout, label), given)
                 tries[label] = tries[label] + 1 if given <= earlier else _NEVER_SPENT
                 self._given[layout, label] = given or earlier
-                if kind == "open" and _HAS_WORDS.search(label):
+                if kind == "open" and label.endswith('"'):  # it has words, as in: button.tab "reviews"
                     self._anywhere[label] += _NEVER_SPENT if gained else 1
+
+
+def _tried(tries: Counter[str], least: int) -> set[str]:
+    return {label for label, count in tries.copy().items() if count >= least}

@@ -117,7 +117,7 @@ class Renderer:
             self.early_links.put((task, self._reader.parse(document, robots_tags, links).links))
 
         fruitful = {label for _, label, _, gained in earlier.steps if gained} if earlier else set()
-        spent = self._experience.spent(layout) - fruitful
+        spent = self._experience.spent(layout, task.render_why == SAMPLE) - fruitful
         return Brief(self._reader.is_ours, spent, self._lookout(task), hand_over if self._is_public else None)
 
     def _lookout(self, task: Task) -> Lookout | None:

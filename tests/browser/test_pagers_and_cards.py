@@ -134,3 +134,33 @@ def test_a_long_list_goes_on_in_a_page_that_is_loaded_anew(project, site, monkey
     site.update({"/": article("home", code, '<button id="b">View more</button>'), "/load": ""})
     assert project.run() == found(*range(150))
     assert (len(site.hits("/load")), len(site.hits("/rows")) == 31) == ((3, False) if "never" in how else (4, True))
+
+
+def tabs(labels, on_open):
+    buttons = "".join(f'<button role="tab" aria-selected="false">{label}</button>' for label in labels)
+    return f"t.onclick = ({{target}}) => {on_open}", f'<div id="t" role="tablist">{buttons}</div>'
+
+
+@pytest.mark.parametrize("gives_links", [True, False])
+def test_tabs_that_differ_in_a_number_are_all_opened_only_if_they_give_links(project, site, gives_links):
+    on_open = f"get('opened').then(() => {int(gives_links)} && add(link(target.textContent.slice(-1))))"
+    site["/"] = article("home", *tabs((f"Year {n}" for n in range(9)), on_open))
+    assert project.run() == (found(*range(9)) if gives_links else ["/"])
+    assert site.asked.count("/opened") == (9 if gives_links else 4)
+
+
+def test_a_tab_that_gives_nothing_is_not_opened_on_every_sample(project, site):
+    names = ["red", "green", "blue", "pink", "grey", "teal"]
+    site["/"] = page("home", *(f"/{name}" for name in names))
+    for name in names:
+        code, html = tabs(["Details"], "get('opened')")
+        site[f"/{name}"] = article(name, code, f'{html}<div class="{name}"></div>')
+    project.run()
+    assert (len(rendered(project)), site.asked.count("/opened")) == (6, 3)
+
+
+def test_a_timer_that_looks_at_the_clock_is_waited_out(project, site):
+    code = """let due; const check = () => Date.now() < due ? setTimeout(check, due - Date.now()) : add(link(1));
+        b.onclick = () => { b.remove(); due = Date.now() + 400; setTimeout(check, 400) }"""
+    site["/"] = article("home", code, '<button id="b">View more</button>')
+    assert project.run() == found(1)

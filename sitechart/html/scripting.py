@@ -30,7 +30,8 @@ class Scripts:
         self.would_run = any(map(_would_run, tags["script"]))
         self._names = _names_of_scripts(tags) if is_auto and self.would_run else []
         is_live = bool(self._names) or (is_auto and b"onclick" in document.lowered)
-        self._controls = _controls(document) if is_live else set()
+        self._leaves = [each for each in document.root.iter(_CONTAINERS) if not len(each)] if is_live else []
+        self._controls = _controls(document, self._leaves) if is_live else set()
         self._buttons = _kinds(tags["button"]) if self._names else []
         self.offer_more = "more" in self._controls or (is_live and selection.first_matching(settings.more_selectors))
 
@@ -38,7 +39,7 @@ class Scripts:
         """Equal for pages from one template: the same scripts, buttons, blocks, and empty elements to be filled."""
         if not self._names:
             return ""
-        parts = {*self._names, *self._buttons, *self._controls, *_kinds(_landmarks(main))}
+        parts = {*self._names, *self._buttons, *self._controls, *_kinds(_landmarks(main, self._leaves))}
         return digest("\n".join(sorted(parts)).encode())[:12]
 
 
@@ -62,15 +63,15 @@ def _outline(text: str) -> str:
     return _VARYING.sub("", text)[:30]
 
 
-def _controls(document: Document) -> set[str]:
+def _controls(document: Document, leaves: list[Element]) -> set[str]:
     """The kinds of "view more" and "next" control on the page. A link that leads somewhere is none."""
-    root, tags = document.root, document.tags
+    tags = document.tags
     candidates = [
         *document.inert_links(),
         *tags["button"],
         *(each for each in tags["input"] if each.get("type") == "button"),
     ]
-    candidates += [div for div in root.iter("div") if not len(div) and 0 < len((div.text or "").strip()) < 40]
+    candidates += [each for each in leaves if 0 < len((each.text or "").strip()) < 40 and each.tag == "div"]
     return {
         kind_of_control(text_of(each, 100) or each.get("value") or each.get("aria-label", ""), _names(each))
         for each in candidates
@@ -95,12 +96,13 @@ def is_shell(content: Content, text_size: int) -> bool:
     )
 
 
-def _landmarks(main: Element) -> Iterator[Element]:
+def _landmarks(main: Element, leaves: list[Element]) -> Iterator[Element]:
     body = main.find("body")
     yield from (main if body is None else body).iterchildren("div", "ul", "ol")
-    for element in main.iter(_CONTAINERS):
-        if not len(element) and (not element.text or element.text.isspace() or element.text.startswith("Loading")):
-            yield element
+    for leaf in leaves:
+        is_empty = not (text := leaf.text) or text.isspace() or text.startswith("Loading")
+        if is_empty and (leaf is main or main in leaf.iterancestors()):
+            yield leaf
 
 
 def _kinds(elements: Iterable[Element]) -> list[str]:

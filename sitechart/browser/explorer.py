@@ -17,7 +17,7 @@ from sitechart.settings.tables import Browser
 _BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
 _SHORT_TIMER = 0.15  # seconds; it is always waited for
-_MOST_LINKS_AT_ONCE, _STEPS_TO_RESUME = 5000, 6
+_MOST_LINKS_AT_ONCE, _STEPS_TO_RESUME = 2500, 6
 _HAND_OVER_EVERY = 1.0  # seconds
 _DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
 

@@ -9,11 +9,13 @@ from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import SHELL, Page, Rendering, Reply, Source
 from sitechart.core.text import one_line
+from sitechart.html.links import distinct
 from sitechart.parser import Parser
 
 LAST_SOURCES = 2
 _MAX_SOURCES, _MAX_STEPS_NAMED = 1000, 100
 _MIN_TEXT_GAIN = 40
+_LINKS_AT_ONCE = 5000  # so that a long list needs no large tree
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Reader:
 
     def parse(self, document: Reply, html: str, links: Sequence[Link]) -> Page:
         """Through the same parser as any page, with the links that came and went as a menu at its end."""
+        batches = (links[at : at + _LINKS_AT_ONCE] for at in range(0, len(links) or 1, _LINKS_AT_ONCE))
+        first, *others = (self._with_menu(document, html, batch) for batch in batches)
+        return first._replace(links=distinct(link for page in (first, *others) for link in page.links))
+
+    def _with_menu(self, document: Reply, html: str, links: Sequence[Link]) -> Page:
         menu = "".join(f"<a {_attributes({**others, 'href': href})}></a>" for href, others in links)
         headers = {**document.headers, "content-type": "text/html; charset=utf-8"}
         body = f"{html}<nav>{menu}</nav>".encode(errors="replace")

@@ -99,6 +99,7 @@ def test_a_script_may_take_over_a_form_that_is_a_link(project, site):
 
 
 def test_a_long_list_is_read_whole_and_a_calendar_ends(project, site, monkeypatch):
+    monkeypatch.setattr("sitechart.browser.reading._LINKS_AT_ONCE", 700)
     monkeypatch.setattr("sitechart.browser.explorer._MOST_FRUITLESS_STEPS", 5)
     rows = "let n = 0; b.onclick = () => { for (const end = n + 500; n < end; n++) add(link(n)); b.hidden = n == 5000 }"
     months = "let n = 2000; b.onclick = () => add(link(n++ + '-01'))"

@@ -6,7 +6,7 @@ from queue import Empty, SimpleQueue
 
 from sitechart.browser.tabs import most_browsers
 from sitechart.core.lanes import BROWSER
-from sitechart.core.records import Download, Task
+from sitechart.core.records import SAMPLE, Download, Task
 from sitechart.crawl.second_parser import SecondParser
 from sitechart.crawl.visitor import Visitor
 from sitechart.fetcher import Fetcher
@@ -54,6 +54,8 @@ class Workers:
         )
 
     def submit(self, lane: str, task: Task) -> None:
+        if lane == BROWSER and task.render_why != SAMPLE:  # Chrome has better use for that core, and its memory
+            self._second_parser.close()
         self._busy[lane] += 1
         self.in_flight += 1
         (self._browser_pool if lane == BROWSER else self._pool).submit(self._work, lane, task)

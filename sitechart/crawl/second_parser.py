@@ -48,6 +48,8 @@ class SecondParser:
                 threading.Thread(target=self._receive, args=[self._process], name="second parser", daemon=True).start()
 
     def close(self) -> None:
+        """For good. The pages that wait for it are handed back."""
+        self._may_start = False
         if self._process:
             self._process.kill()
             self._process.wait()

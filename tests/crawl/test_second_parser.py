@@ -9,6 +9,7 @@ import pytest
 from sitechart.crawl import second_parser
 from sitechart.crawl.second_parser import SecondParser
 from tests.support.processes import running, wait_until
+from tests.support.scripts import scripted
 from tests.support.server import page
 
 COUNT = 300
@@ -76,3 +77,10 @@ def test_it_ends_when_the_crawler_is_killed(project, site):
         wait_until(parsers)
         crawler.kill()
     wait_until(lambda: not parsers())
+
+
+def test_it_gives_way_to_chrome(project, site, taken):
+    site["/p/100"] = scripted("get('data').then(add)")
+    site["/data"] = lambda _: wait_until(lambda: not parsers(), 10) or page("drawn", "/p/drawn")
+    assert "/p/drawn" in project.run()
+    assert taken

@@ -44,7 +44,7 @@ class SecondParser:
         if self._may_start and sum(download.needs_parsing for download in waiting) >= _BACKLOG:
             self._may_start = False
             with suppress(OSError):
-                self._process = _start_process()
+                self._process = _start_process(self._settings.environment())
                 threading.Thread(target=self._receive, args=[self._process], name="second parser", daemon=True).start()
 
     def close(self) -> None:
@@ -83,13 +83,13 @@ class SecondParser:
                 deliver(download)
 
 
-def _start_process() -> "subprocess.Popen[bytes]":
+def _start_process(environment: dict[str, str]) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(  # noqa: S603
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        env=environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
         pipesize=_PIPE_SIZE,
     )
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,19 @@ def test_it_gives_way_to_chrome(project, site, taken):
     site["/data"] = lambda _: wait_until(lambda: not parsers(), 10) or page("drawn", "/p/drawn")
     assert "/p/drawn" in project.run()
     assert taken
+
+
+def test_it_takes_the_settings_and_inherits_no_secret(project, site, taken, monkeypatch):
+    monkeypatch.setenv("SITECHART_AUTH_TOKEN", "a-secret-token")
+    monkeypatch.setenv("GATE_KEY", "a-secret-key")
+    environments = []
+
+    def look(hit):
+        environments.extend(Path(f"/proc/{pid}/environ").read_text() for pid in parsers())
+        return page(hit.target)
+
+    site["/p/200"] = look
+    fetch = {"headers": {"X-Pass": "$GATE_KEY"}}
+    project.run(fetch=fetch, extract={"heading": "title"}, crawl={"exclude": "/no", "ignore_selectors": [".ad"]})
+    assert project.records[taken[-1].removeprefix(site.origin)]["fields"]["heading"]
+    assert {"a-secret" in each for each in environments} == {False}

@@ -23,7 +23,7 @@ from sitechart.settings import Settings
 
 Deliver = Callable[[Download], None]
 
-_BACKLOG = 8  # pages that wait at once, which does not happen at a polite pace
+_BACKLOG = 8  # pages that wait at once, which is rare at a polite pace
 _MOST_WAITING = 16  # half of what is in flight, so that the crawler has pages to parse too
 _LARGEST_PAGE = 1_000_000  # bytes; with larger ones, both processes would grow to hold their trees
 _PIPE_SIZE = 1 << 20

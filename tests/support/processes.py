@@ -29,7 +29,7 @@ def running():
     for pid in descendants(os.getpid()):
         with suppress(OSError):
             if command := Path(f"/proc/{pid}/cmdline").read_text(errors="replace"):
-                found[pid] = command[:100]
+                found[pid] = command
     return found
 
 

@@ -57,7 +57,7 @@ _ARGUMENTS = (
     "ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess,Prerender2",
     "--js-flags=--max-old-space-size=400",
     "--blink-settings=imagesEnabled=false",
-    "--window-size=1366,900",
+    "--window-size=1,1",  # only what fits is drawn, and nobody looks; the page is told of a larger one
 )
 
 

@@ -20,6 +20,15 @@ _PAGES_PER_BROWSER = 500
 # Past either, the next page gets a new browser. Of a Grid's, only the heap is known.
 _MAX_MEMORY, _MAX_HEAP = 250_000_000, 150_000_000
 _WEIGH_EVERY = 0.5  # seconds
+_VIEWPORT = {
+    "width": 1366,
+    "height": 900,
+    "screenWidth": 1366,
+    "screenHeight": 900,
+    "deviceScaleFactor": 1,
+    "mobile": False,
+    "dontSetVisibleSize": True,
+}
 
 
 class Tab:
@@ -103,6 +112,7 @@ class Tab:
         commands: dict[str, Message] = {
             "Page.enable": {},
             "Emulation.setUserAgentOverride": {"userAgent": f"Mozilla/5.0 (compatible; {self._user_agent})"},
+            "Emulation.setDeviceMetricsOverride": _VIEWPORT,
             "Emulation.setFocusEmulationEnabled": {"enabled": True},
             "Page.addScriptToEvaluateOnNewDocument": {"source": self._script()},
         }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from sitechart.core.decoding import charset, decode
+from sitechart.core.decoding import as_utf8
 from sitechart.core.hooks import PageProcessor
 from sitechart.core.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.core.text import REDACTED, one_line
@@ -48,9 +48,7 @@ class Parser:
         return Page(**page, ignored=ignored, outline=write_outline(main.root, document.lowered, data))
 
     def _document(self, reply: Reply) -> Document:
-        text, encoding = decode(reply.body, charset(reply.headers.get("content-type", "")))
-        markup = text.encode(errors="replace")
-        del text  # up to four times the page's size
+        markup, encoding = as_utf8(reply)
         return Document(markup, reply.url, encoding, self._resolve)
 
     def _description(self, document: Document, head: directives.Head) -> Fields:

@@ -8,14 +8,16 @@ from sitechart.browser.brief import Brief, Lookout
 from sitechart.browser.capture import Capture, Link
 from sitechart.browser.deploys import Deploys, skeleton
 from sitechart.browser.experience import Experience
+from sitechart.browser.idle import IdleScripts, was_idle
 from sitechart.browser.reading import LAST_SOURCES, Reader, ends
 from sitechart.browser.sources import Sources
 from sitechart.browser.tabs import Tabs, most_browsers
 from sitechart.browser.traffic import Traffic
 from sitechart.core import urls
 from sitechart.core.errors import BrowserError, BrowserMissing, SitechartError
-from sitechart.core.records import SAMPLE, FoundBy, Page, Rendering, Reply, Task
+from sitechart.core.records import SAMPLE, SPARED, FoundBy, Page, Rendering, Reply, Task
 from sitechart.fetcher import Fetcher
+from sitechart.html.cues import read_cues
 from sitechart.parser import Parser
 from sitechart.settings import Settings
 
@@ -41,6 +43,7 @@ class Renderer:
         self._public_sources = Sources(fetcher, anonymous=True, stores_posts=False)
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * most_browsers(settings), "browser-request")
         self._tabs, self._deploys, self._experience = Tabs(settings), Deploys(), Experience()
+        self._idle = IdleScripts(self._sources)
         self.early_links: SimpleQueue[tuple[Task, Sequence[str]]] = SimpleQueue()  # of lists that are still growing
         self.rendered = 0
         self.is_quick = False  # then a list is expanded only as far as it may have something new
@@ -65,7 +68,7 @@ class Renderer:
     def render_or_reuse(self, task: Task, document: Reply, served: Page) -> tuple[Page, Rendering | None]:
         """For a page whose earlier rendering would hold, if its code and its data were the same."""
         before = task.before
-        if not (self._is_public and before and before.page and (earlier := before.rendering)):
+        if not (self._is_public and before and before.page and (earlier := before.rendering)) or earlier.why == SPARED:
             return self.render(task, document, served, anonymous=False)
         kind = self._deploys.kind_of(document, served, before.page, earlier)
         if not (kind and self._sources.are_unchanged(earlier.sources)):
@@ -84,6 +87,8 @@ class Renderer:
                 code={}, sources=earlier.public_sources, expanded=False, gained_links=(), text_size=0
             )
         try:
+            if task.render_why == SAMPLE and self._is_public:
+                return self._sample(task, document, served, earlier)
             return self._render(task, document, served, earlier, anonymous)
         except BrowserMissing as error:
             self.missing = error
@@ -91,6 +96,14 @@ class Renderer:
             if is_trial and not (earlier and earlier.gained_links):  # no proof that anything is lost
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
+
+    def _sample(self, task: Task, document: Reply, served: Page, earlier: Rendering | None) -> tuple[Page, Rendering]:
+        cues = read_cues(document)
+        if (not earlier or was_idle(earlier)) and (spared := self._idle.spare(cues, served)):
+            return served, spared
+        page, rendering = self._render(task, document, served, earlier, anonymous=False)
+        self._idle.learn(cues, served, rendering)
+        return page, rendering
 
     def _render(
         self, task: Task, document: Reply, served: Page, earlier: Rendering | None, anonymous: bool

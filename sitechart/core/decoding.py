@@ -5,6 +5,8 @@ import re
 import webencodings
 from bs4.dammit import EncodingDetector
 
+from sitechart.core.records import Reply
+
 _CHARSET = re.compile(r"""charset\s*+=\s*+["']?([\w:.-]++)""", re.IGNORECASE)
 
 
@@ -24,3 +26,9 @@ def decode(body: bytes, declared: str = "") -> tuple[str, str]:
                 encoding = webencodings.UTF8  # or the declaration could not have been read
             return encoding.codec_info.decode(detector.markup, "replace")[0], encoding.codec_info.name
     raise AssertionError("the detector always offers UTF-8")
+
+
+def as_utf8(reply: Reply) -> tuple[bytes, str]:
+    """Its body, and the encoding that it came in."""
+    text, encoding = decode(reply.body, charset(reply.headers.get("content-type", "")))
+    return text.encode(errors="replace"), encoding

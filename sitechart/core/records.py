@@ -136,6 +136,7 @@ SIGN_IN, CONSENT = "sign-in", "consent"
 LATER_PAGE, NO_PARENT_YET = "later page", "?"
 # Reasons to render.
 SAMPLE = "a sample of its layout"
+SPARED = "its scripts did nothing on pages like it"  # a sample that was not rendered after all
 LAYOUT = "its layout gains from scripts"
 SHELL = "empty shell"
 MORE_CONTROL = '"view more" control'
@@ -171,7 +172,7 @@ class Rendering(NamedTuple):
     @property
     def is_the_page(self) -> bool:
         """A sample that gained no content stays as served, so that it looks like its siblings."""
-        return self.gained_content or self.why != SAMPLE
+        return self.gained_content or self.why not in (SAMPLE, SPARED)
 
 
 class Visit(NamedTuple):

@@ -9,7 +9,7 @@ from sitechart.core.reasons import BROKEN, NOT_REQUESTED, Reason
 from sitechart.core.records import SHELL, FoundBy
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.queue import Progress
-from sitechart.store.rows import LISTED, STAGED, unpack_links
+from sitechart.store.rows import LISTED, STAGED, WAS_RENDERED, unpack_links
 
 _JUDGED = f"{STAGED} LEFT JOIN left_out l ON l.id = u.id"
 _DATE = "strftime('%Y-%m-%dT%H:%M:%S+00:00', nullif({}, 0), 'unixepoch')"
@@ -26,8 +26,8 @@ _RECORDS = f"""
         'content_hash', change_hash,
         'fetched_at', {_DATE.format("fetched_at")},
         'found_on', nullif(found_on, ''),
-        'rendered', json(iif(rendering != '', 'true', 'false')),
-        'render_reason', json_extract(nullif(rendering, ''), '$.why'),
+        'rendered', json(iif({WAS_RENDERED}, 'true', 'false')),
+        'render_reason', iif({WAS_RENDERED}, json_extract(rendering, '$.why'), NULL),
         'redirects_to', ifnull(nullif(redirect, ''), nullif(refresh, '')),
         'in_sitemap', json(iif(:judged, iif(l.id, 'false', 'true'), 'null')),
         'reason', ifnull(l.reason, nullif(v.reason, '')),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from sitechart.core.records import Discovery, Page, Rendering, Visit
+from sitechart.core.records import SPARED, Discovery, Page, Rendering, Visit
 
 ANSWER = [name for name in Visit._fields if name not in ("url", "page", "rendering")]
 _AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "guesses", "malformed", "ignored"]
@@ -19,6 +19,7 @@ PAGE_COLUMNS = ", ".join(f"p.{name}" for name in PAGE)
 VISIT_COLUMNS = ", ".join(f"v.{name}" for name in ANSWER) + ", " + PAGE_COLUMNS
 WITH_PAGE = "LEFT JOIN pages p ON p.id = v.page_id"
 STAGED = f"urls u JOIN visits v USING (id) {WITH_PAGE}"
+WAS_RENDERED = f"ifnull(json_extract(nullif(rendering, ''), '$.why') != '{SPARED}', FALSE)"
 LISTED = f"{STAGED} WHERE u.id NOT IN (SELECT id FROM left_out)"
 
 pack_answer = attrgetter(*ANSWER)

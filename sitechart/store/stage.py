@@ -13,6 +13,7 @@ from sitechart.store.rows import (
     PAGE,
     STAGED,
     VISIT_COLUMNS,
+    WAS_RENDERED,
     WITH_PAGE,
     pack_answer,
     pack_page,
@@ -98,7 +99,7 @@ class Stage:
         return list(self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE status = ?", status))
 
     def unrendered(self, layout: str) -> list[str]:
-        query = f"SELECT url FROM {STAGED} WHERE layout = ? AND rendering = '' AND reason = '' AND refresh = ''"
+        query = f"SELECT url FROM {STAGED} WHERE layout = ? AND NOT {WAS_RENDERED} AND reason = '' AND refresh = ''"
         return list(self._db.column(query, layout))
 
     def only_chrome_found(self, url: str) -> bool:

@@ -1,0 +1,71 @@
+"""Scripts that had nothing to do on several pages. A further sample that gives them nothing new is spared.
+
+A generated manual has one set of scripts and dozens of layouts, which differ in blocks that no script names.
+"""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sitechart.browser.sources import Sources
+from sitechart.core.records import SPARED, Page, Rendering, Request, Source
+from sitechart.html.cues import Cues, names_in
+
+_LEAST_SAMPLES = 4  # more than one layout has
+_MOST_TRIALS, _MOST_FILES = 100, 32
+
+
+@dataclass
+class _Trial:
+    """The samples that had one set of scripts."""
+
+    is_idle: bool = True
+    samples: int = 0
+    most_links: int = 0  # a script may count a list's rows
+    inputs: set[str] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
+    code: dict[str, Source] = field(default_factory=dict)
+
+
+def was_idle(rendering: Rendering) -> bool:
+    """Its scripts added nothing and asked for no data, and nothing kept them from it."""
+    was_busy = rendering.gained_links or rendering.gained_content or rendering.sources or rendering.left_alone
+    return not (was_busy or rendering.trouble or rendering.blocked or rendering.threw)
+
+
+class IdleScripts:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._trials: dict[str, _Trial] = {}
+        self._names_in = lru_cache(_MOST_FILES)(self._read_names)
+
+    def spare(self, cues: Cues, served: Page) -> Rendering | None:
+        """What stands for the page's rendering, if it needs none. It holds for as long as the scripts stay the same."""
+        trial = self._trials.get(cues.scripts)
+        if not (trial and trial.is_idle and trial.samples >= _LEAST_SAMPLES):
+            return None
+        if len(served.links) > trial.most_links or not cues.inputs <= trial.inputs:
+            return None
+        code, new_names = trial.code.copy(), cues.names - trial.names
+        if not all(new_names.isdisjoint(words) for words in (cues.inline_words, *map(self._names_in, code))):
+            return None
+        unchanged = served.change_hash
+        return Rendering(
+            SPARED, repeatable=True, code=code, text_size=served.text_size, served_hash=unchanged, shown_hash=unchanged
+        )
+
+    def learn(self, cues: Cues, served: Page, rendering: Rendering) -> None:
+        if cues.scripts not in self._trials and len(self._trials) >= _MOST_TRIALS:
+            return
+        trial = self._trials.setdefault(cues.scripts, _Trial())
+        trial.is_idle &= was_idle(rendering)
+        if trial.is_idle:
+            trial.code |= rendering.code
+            trial.inputs |= cues.inputs
+            trial.names |= cues.names
+            trial.most_links = max(trial.most_links, len(served.links))
+            trial.samples += 1
+
+    def _read_names(self, url: str) -> frozenset[str]:
+        reply, _ = self._sources.asset(Request(url, {"accept": "*/*"}))
+        is_style = "css" in reply.headers.get("content-type", "")
+        return names_in("" if is_style else reply.body.decode(errors="replace"))

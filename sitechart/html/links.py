@@ -124,7 +124,7 @@ def other_links(tags: Tags) -> Iterator[str]:
 def guesses(root: Element, tags: Tags, lowered: bytes) -> list[str]:
     """What might be a page's URL in data attributes, handlers, inline scripts and jump menus."""
     found = [option.get("value", "") for option in tags["option"] if _is_rooted(option.get("value", ""))]
-    found += (href for form in root.iter("form") for href in _as_links(form)) if b"<form" in lowered else ()
+    found += (href for form in tags["form"] for href in _as_links(form))
     code = [script.text for script in tags["script"] if script.text]
     if _PROMISING_DATA.search(lowered):
         for value in _DATA_ATTRIBUTES(root):

@@ -134,7 +134,10 @@ def longest_text(outline: bytes) -> str:
 
 
 def _marked(outline: bytes) -> str:
-    return zstandard.decompress(outline).decode(errors="replace") if outline else ""
+    if not hasattr(_this_thread, "decompressor"):
+        _this_thread.decompressor = zstandard.ZstdDecompressor()
+    marked: bytes = _this_thread.decompressor.decompress(outline) if outline else b""
+    return marked.decode(errors="replace")
 
 
 @dataclass(slots=True)

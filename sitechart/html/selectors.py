@@ -5,9 +5,8 @@ import warnings
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bs4 import BeautifulSoup, UnusualUsageWarning
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 
@@ -17,12 +16,12 @@ from sitechart.html.document import Document
 from sitechart.html.tree import Element
 from sitechart.settings import Settings
 
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
 _MAX_FIELD = 100_000
 _NUMBER = "data-sitechart-number"
 _SHOWN_TEXT = etree.XPath("descendant::text()[not(parent::script or parent::style)]", smart_strings=False)
-
-# These warn that a site's page looks like XML or a file name, which no owner can act on.
-warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
 
 
 class Selection:
@@ -40,7 +39,7 @@ class Selection:
             for name, (selector, attribute) in self._settings.extract.items()
         }
         if processor:
-            found = processor(self._document.url, BeautifulSoup(self._document.markup.decode(), "lxml"))
+            found = processor(self._document.url, _soup(self._document.markup.decode()))
             fields |= json.loads(json.dumps(dict(found or {})))  # as they will be stored
         return fields
 
@@ -68,8 +67,16 @@ def _select_in_soup(selector: str, root: Element) -> list[Element]:
     elements, numbered = list(root.iter()), deepcopy(root)
     for number, element in enumerate(numbered.iter()):
         element.set(_NUMBER, str(number))
-    soup = BeautifulSoup(etree.tostring(numbered, method="html", encoding=str), "lxml")
+    soup = _soup(etree.tostring(numbered, method="html", encoding=str))
     return [elements[int(str(tag[_NUMBER]))] for tag in soup.select(selector) if tag.has_attr(_NUMBER)]
+
+
+def _soup(markup: str) -> "BeautifulSoup":
+    from bs4 import BeautifulSoup, UnusualUsageWarning  # slow to load, and rarely needed
+
+    # These warn that a site's page looks like XML or a file name, which no owner can act on.
+    warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
+    return BeautifulSoup(markup, "lxml")
 
 
 def _values(elements: list[Element], attribute: str) -> list[str]:

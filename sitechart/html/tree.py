@@ -16,7 +16,7 @@ _MAX_DEPTH = 256
 _PIECE = 4096  # bytes
 _INDEXED = (
     *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input", "time"),
-    *("main", "style", "noscript", "nav", "footer", "dialog"),
+    *("main", "style", "noscript", "nav", "footer", "dialog", "form"),
     *("h1", "h2", "h3", "img", "iframe", "frame", "video", "audio", "source"),
 )
 _GROUPS = (

@@ -54,3 +54,10 @@ def test_a_timer_is_waited_for_only_where_it_changes_the_page(project, site, is_
     site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/app/*": scripted(code), "/tick": ""})
     project.run(browser={"workers": 1})
     assert sum("Waited for" in project.explain(f"/app/{n}") for n in range(6)) == (6 if is_useful else 2)
+
+
+def test_the_page_sees_a_desktop_window(project, site):
+    sizes = "[innerWidth, innerHeight, screen.width, visualViewport.height, devicePixelRatio].join('-')"
+    watch = "new IntersectionObserver(([{rootBounds}]) => add(link(rootBounds.width))).observe(r)"
+    site["/"] = scripted(f"add(link({sizes})); {watch}")
+    assert project.run() == ["/", "/p-1366", "/p-1366-900-1366-900-1"]

@@ -11,7 +11,7 @@ from sitechart.core.records import SPARED, Page, Rendering, Request, Source
 from sitechart.html.cues import Cues, names_in
 
 _LEAST_SAMPLES = 4  # more than one layout has
-_MOST_TRIALS, _MOST_FILES = 100, 32
+_MOST_SAMPLES, _MOST_FILES = 200, 64  # that are remembered
 
 
 @dataclass
@@ -19,10 +19,9 @@ class _Trial:
     """The samples that had one set of scripts."""
 
     is_idle: bool = True
-    samples: int = 0
     most_links: int = 0  # a script may count a list's rows
     inputs: set[str] = field(default_factory=set)
-    names: set[str] = field(default_factory=set)
+    names: list[set[str]] = field(default_factory=list)  # of each sample
     code: dict[str, Source] = field(default_factory=dict)
 
 
@@ -36,17 +35,19 @@ class IdleScripts:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._trials: dict[str, _Trial] = {}
+        self._room = _MOST_SAMPLES
         self._names_in = lru_cache(_MOST_FILES)(self._read_names)
 
     def spare(self, cues: Cues, served: Page) -> Rendering | None:
         """What stands for the page's rendering, if it needs none. It holds for as long as the scripts stay the same."""
         trial = self._trials.get(cues.scripts)
-        if not (trial and trial.is_idle and trial.samples >= _LEAST_SAMPLES):
+        if not (trial and trial.is_idle and len(trial.names) >= _LEAST_SAMPLES):
             return None
         if len(served.links) > trial.most_links or not cues.inputs <= trial.inputs:
             return None
-        code, new_names = trial.code.copy(), cues.names - trial.names
-        if not all(new_names.isdisjoint(words) for words in (cues.inline_words, *map(self._names_in, code))):
+        code = trial.code.copy()
+        named = {name for known in (cues.inline_words, *map(self._names_in, code)) for name in cues.names & known}
+        if not any(named <= names for names in trial.names):  # of one sample, since a script may need two together
             return None
         unchanged = served.change_hash
         return Rendering(
@@ -54,16 +55,16 @@ class IdleScripts:
         )
 
     def learn(self, cues: Cues, served: Page, rendering: Rendering) -> None:
-        if cues.scripts not in self._trials and len(self._trials) >= _MOST_TRIALS:
+        if cues.scripts not in self._trials and self._room <= 0:
             return
         trial = self._trials.setdefault(cues.scripts, _Trial())
         trial.is_idle &= was_idle(rendering)
-        if trial.is_idle:
+        self._room -= 1
+        if trial.is_idle and self._room >= 0:
             trial.code |= rendering.code
             trial.inputs |= cues.inputs
-            trial.names |= cues.names
+            trial.names.append(cues.names)
             trial.most_links = max(trial.most_links, len(served.links))
-            trial.samples += 1
 
     def _read_names(self, url: str) -> frozenset[str]:
         reply, _ = self._sources.asset(Request(url, {"accept": "*/*"}))

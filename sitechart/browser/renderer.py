@@ -68,7 +68,8 @@ class Renderer:
     def render_or_reuse(self, task: Task, document: Reply, served: Page) -> tuple[Page, Rendering | None]:
         """For a page whose earlier rendering would hold, if its code and its data were the same."""
         before = task.before
-        if not (self._is_public and before and before.page and (earlier := before.rendering)) or earlier.why == SPARED:
+        earlier = before.rendering if before else None
+        if not (self._is_public and before and before.page and earlier) or earlier.why == SPARED:
             return self.render(task, document, served, anonymous=False)
         kind = self._deploys.kind_of(document, served, before.page, earlier)
         if not (kind and self._sources.are_unchanged(earlier.sources)):

@@ -14,14 +14,15 @@ _WORD = re.compile(r"[\w-]++")
 # What follows a quote and reads like a selector, or follows a slash. Strings are not paired up, which could go wrong.
 _NAMING = re.compile(r"""["'`]([\w.#/\[][\w\s.#/>+~,:()\[\]-]{0,200}+)|/([\w-]++)""")
 _DIGITS = re.compile(r"[0-9]++")
+_LIVE_TAGS = frozenset({"button", "details", "form", "iframe", "input", "select", "template", "textarea"})
 _NAMES = frozenset({"id", "class", "name", "rel", "role", "type", "itemprop"})  # attributes
 
 
 class Cues(NamedTuple):
     scripts: str  # equal for pages that have the same
     inline_words: frozenset[str]  # of those scripts
-    inputs: set[str]  # which a script can read without naming them: attributes, data and handlers
-    names: set[str]  # which a script must name to act on: tags, classes, ids, and the page's section and file
+    inputs: set[str]  # which a script can use without naming them: controls, custom elements, data and handlers
+    names: set[str]  # which a script must name to act on: classes, ids, and the page's section and file
 
 
 def read_cues(document: Reply) -> Cues:
@@ -30,7 +31,8 @@ def read_cues(document: Reply) -> Cues:
     segments = unquote(path).strip("/").split("/")
     inputs, names = set(_WORD.findall(query)), {*segments[:2], segments[-1].partition(".")[0]}
     for element in root.iter():
-        names.add(str(element.tag))
+        if "-" in (tag := str(element.tag)) or tag in _LIVE_TAGS:
+            inputs.add(f"<{tag}>")
         for attribute, value in element.items():
             inputs.add(f"[{attribute}]")
             if attribute.startswith("on"):  # a row of tabs differs in its numbers

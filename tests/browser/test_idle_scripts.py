@@ -9,7 +9,7 @@ KINDS = ["red", "green", "blue", "pink", "grey", "teal", "plum"]
 
 
 def of_kind(kind, html="", pages=1):
-    top = f'<title>{kind}</title>{prose(kind, 80)}<div class="{kind}" data-pages="{pages}">{kind}</div>'
+    top = f'<title>{kind}</title>{prose(kind, 80)}<div class="{kind}" id="top" data-pages="{pages}">{kind}</div>'
     return Answer(f'{top}{html}<script src="/all.js"></script>', etag=True)
 
 
@@ -75,3 +75,11 @@ def test_a_spared_page_is_rendered_if_its_layout_proves_to_gain(project, site):
     site["/later"] = Answer(of_kind("last", '<b class="on">on</b>').body.replace("<title>last", "<title>later"))
     assert "/p-later" in project.run()
     assert {"/last", "/later"} < set(rendered(project))
+
+
+def test_two_names_that_only_act_together_are_tried_together(project, site):
+    site["/all.js"] = gains_if("document.querySelector('.list') && document.querySelector('.end')")
+    for number, kind in enumerate(KINDS):
+        site[f"/{kind}"] = of_kind(kind, links("/last") + f'<p class="{["list", "end"][number % 2]}"></p>')
+    site["/last"] = of_kind("last", '<p class="list"></p><p class="end"></p>')
+    assert "/p-last" in project.run()

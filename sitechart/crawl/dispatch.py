@@ -7,6 +7,7 @@ from queue import Empty, SimpleQueue
 from sitechart.browser.tabs import most_browsers
 from sitechart.core.lanes import BROWSER
 from sitechart.core.records import SAMPLE, Download, Task
+from sitechart.crawl.placement import Placement
 from sitechart.crawl.second_parser import SecondParser
 from sitechart.crawl.visitor import Visitor
 from sitechart.fetcher import Fetcher
@@ -18,12 +19,14 @@ _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 
 
 class Workers:
-    def __init__(self, settings: Settings, visitor: Visitor, fetcher: Fetcher, second_parser: SecondParser) -> None:
+    def __init__(
+        self, settings: Settings, visitor: Visitor, fetcher: Fetcher, second_parser: SecondParser, placement: Placement
+    ) -> None:
         self._second_parser = second_parser
         self._visit, self._room = visitor.visit, fetcher.room
         self._workers, self._browsers = settings.crawl.workers, most_browsers(settings)
-        self._pool = ThreadPoolExecutor(self._workers, "fetch")
-        self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
+        self._pool = ThreadPoolExecutor(self._workers, "fetch", placement.join)
+        self._browser_pool = ThreadPoolExecutor(self._browsers, "render", placement.stay_out)
         self._finished: SimpleQueue[tuple[str, Download | BaseException]] = SimpleQueue()
         self._busy: Counter[str] = Counter()
         self._hosts: set[str] = set()

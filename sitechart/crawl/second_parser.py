@@ -17,6 +17,7 @@ from typing import IO, Any, cast
 from sitechart.core.hooks import Hooks
 from sitechart.core.machine import cores
 from sitechart.core.records import Download
+from sitechart.crawl.placement import Placement
 from sitechart.crawl.rewriting import Sessions, rewriter
 from sitechart.net.origins import Origins
 from sitechart.parser import Parser
@@ -33,7 +34,10 @@ _PIPE_SIZE = 1 << 20
 class SecondParser:
     """Thread-safe. The process ends when its input closes, and so even if the crawler is killed outright."""
 
-    def __init__(self, settings: Settings, starts: Sequence[str], sessions: Sessions, hooks: Hooks) -> None:
+    def __init__(
+        self, settings: Settings, starts: Sequence[str], sessions: Sessions, hooks: Hooks, placement: Placement
+    ) -> None:
+        self._placement = placement
         self._settings, self._starts, self._sessions = settings, starts, sessions
         self._may_start = cores() > 1 and not hooks.read_pages  # a program's own code cannot be handed over
         self._process: subprocess.Popen[bytes] | None = None
@@ -46,14 +50,17 @@ class SecondParser:
             self._may_start = False
             with suppress(OSError):
                 self._process = _start_process(self._settings.environment())
+                self._placement.gather(self._process.pid)
                 threading.Thread(target=self._receive, args=[self._process], name="second parser", daemon=True).start()
 
     def close(self) -> None:
         """For good. The pages that wait for it are handed back."""
         self._may_start = False
-        if self._process:
-            self._process.kill()
-            self._process.wait()
+        if process := self._process:
+            self._process = None
+            self._placement.release()
+            process.kill()
+            process.wait()
 
     def take(self, download: Download, deliver: Deliver) -> bool:
         """Whether it will `deliver` the download later."""
@@ -69,6 +76,7 @@ class SecondParser:
         return True
 
     def _receive(self, process: "subprocess.Popen[bytes]") -> None:
+        self._placement.join()
         pipes = cast(tuple[IO[bytes], IO[bytes]], (process.stdin, process.stdout))
         with suppress(OSError), pipes[0] as requests, pipes[1] as answers:
             with suppress(EOFError, OSError, pickle.UnpicklingError):

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from sitechart import Crawler, Settings
 from sitechart.crawl import second_parser
 from sitechart.crawl.second_parser import SecondParser
 from tests.support.processes import running, wait_until
-from tests.support.scripts import scripted
+from tests.support.scripts import article, scripted
 from tests.support.server import page
 
 COUNT = 300
@@ -101,3 +102,23 @@ def test_it_takes_the_settings_and_inherits_no_secret(project, site, taken, monk
     project.run(fetch=fetch, extract={"heading": "title"}, crawl={"exclude": "/no", "ignore_selectors": [".ad"]})
     assert project.records[taken[-1].removeprefix(site.origin)]["fields"]["heading"]
     assert {"a-secret" in each for each in environments} == {False}
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs a second core")
+@pytest.mark.parametrize("is_command", [True, False])
+def test_only_a_command_keeps_to_one_core_and_chrome_does_not(project, site, taken, is_command):
+    every, seen = os.sched_getaffinity(0), {}
+
+    def look(_):
+        chrome = [pid for pid, command in running().items() if "chrom" in command]
+        for name, pids in ("crawler", [os.getpid()]), ("parser", parsers()), ("chrome", chrome):
+            seen[name] = set.intersection(*map(os.sched_getaffinity, pids))
+        return ""
+
+    site.update({"/p/200": article("sample", "get('data')"), "/data": look})
+    project.run() if is_command else Crawler(Settings.from_file(project.config)).crawl()
+    if is_command:
+        assert (len(seen["crawler"]), seen["parser"], seen["chrome"]) == (1, every - seen["crawler"], every)
+    else:
+        assert seen == {"crawler": every, "parser": every, "chrome": every}
+    assert os.sched_getaffinity(0) == every

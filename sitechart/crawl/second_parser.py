@@ -27,7 +27,7 @@ Deliver = Callable[[Download], None]
 
 _BACKLOG = 8  # pages that wait at once, which is rare at a polite pace
 _MOST_WAITING = 16  # half of what is in flight, so that the crawler has pages to parse too
-_LARGEST_PAGE = 1_000_000  # bytes; with larger ones, both processes would grow to hold their trees
+_LARGEST_PAGE = 2_000_000  # bytes; with larger ones, both processes would grow to hold their trees
 _PIPE_SIZE = 1 << 20
 
 
@@ -67,13 +67,19 @@ class SecondParser:
         # It does not learn which parameters name a visitor, and so would leave them in the links.
         if not download.needs_parsing or len(download.reply.body) > _LARGEST_PAGE or self._sessions.has_learnt:
             return False
+        if not self._has_room():  # or the worker would wait for the pipe, while the crawler has nothing to parse
+            return False
         with self._sending:
-            if not self._input or len(self._waiting) >= _MOST_WAITING:
+            if not self._input:
                 return False
             self._waiting.append((download, deliver))
             with suppress(OSError):  # if it has died, `_receive` hands the page back
                 _write(self._input, download.reply)
         return True
+
+    def _has_room(self) -> bool:
+        sizes = [len(download.reply.body) for download, _ in self._waiting.copy()]
+        return len(sizes) < _MOST_WAITING and sum(sizes[1:]) < _PIPE_SIZE
 
     def _receive(self, process: "subprocess.Popen[bytes]") -> None:
         self._placement.join()

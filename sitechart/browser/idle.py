@@ -11,6 +11,7 @@ from sitechart.core.records import SPARED, Page, Rendering, Request, Source
 from sitechart.html.cues import Cues, names_in
 
 _LEAST_SAMPLES = 4  # more than one layout has
+_LONG_LIST = 50  # links beyond the menu's; a script that waits for a full batch has had one
 _MOST_SAMPLES, _MOST_FILES = 200, 64  # that are remembered
 
 
@@ -19,9 +20,8 @@ class _Trial:
     """The samples that had one set of scripts."""
 
     is_idle: bool = True
-    most_links: int = 0  # a script may count a list's rows
     inputs: set[str] = field(default_factory=set)
-    names: list[set[str]] = field(default_factory=list)  # of each sample
+    samples: list[tuple[set[str], int]] = field(default_factory=list)  # the names of each, and its count of links
     code: dict[str, Source] = field(default_factory=dict)
 
 
@@ -41,13 +41,13 @@ class IdleScripts:
     def spare(self, cues: Cues, served: Page) -> Rendering | None:
         """What stands for the page's rendering, if it needs none. It holds for as long as the scripts stay the same."""
         trial = self._trials.get(cues.scripts)
-        if not (trial and trial.is_idle and len(trial.names) >= _LEAST_SAMPLES):
-            return None
-        if len(served.links) > trial.most_links or not cues.inputs <= trial.inputs:
+        if not (trial and trial.is_idle and len(trial.samples) >= _LEAST_SAMPLES and cues.inputs <= trial.inputs):
             return None
         code = trial.code.copy()
         named = {name for known in (cues.inline_words, *map(self._names_in, code)) for name in cues.names & known}
-        if not any(named <= names for names in trial.names):  # of one sample, since a script may need two together
+        # One sample must have had it all: a script may need two names together, or count a list's rows.
+        enough = min(len(served.links), min(links for _, links in trial.samples) + _LONG_LIST)
+        if not any(named <= names and links >= enough for names, links in trial.samples):
             return None
         unchanged = served.change_hash
         return Rendering(
@@ -63,8 +63,7 @@ class IdleScripts:
         if trial.is_idle and self._room >= 0:
             trial.code |= rendering.code
             trial.inputs |= cues.inputs
-            trial.names.append(cues.names)
-            trial.most_links = max(trial.most_links, len(served.links))
+            trial.samples.append((cues.names, len(served.links)))
 
     def _read_names(self, url: str) -> frozenset[str]:
         reply, _ = self._sources.asset(Request(url, {"accept": "*/*"}))

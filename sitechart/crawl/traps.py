@@ -22,19 +22,13 @@ _DATE = re.compile(
     r"(?<![0-9])[0-9]{4}(?:[-/][01]?[0-9](?:[-/][0-3]?[0-9])?|[01][0-9][0-3][0-9])(?![0-9])"
     r"|(?<=[?&])(?:[\w%-]{0,30}(?:date|year|month|week|day|time)|[ymd]|return\w*+|redirect\w*+|next)=[^&]*+"
 )
-_DIGIT = re.compile("[0-9]")
-
-
-def _masked(text: str) -> str:
-    """Without its numbers and tokens. Many paths have no digit, which is far quicker to see."""
-    return _NUMBER.sub("#", text) if _DIGIT.search(text) else text
 
 
 @lru_cache(maxsize=256)
 def family(url: str) -> str:
     """The URLs that are judged together. Plain paging is a family apart from filters on the same path."""
     origin, path, query = urls.split(url)
-    shape = _masked(path)
+    shape = _NUMBER.sub("#", path)
     if query:
         return f"{origin}{shape}?{'page' if PAGE_NUMBER.fullmatch('?' + query) else ''}"
     return origin + (shape[: shape.index("#") + 1] if "#" in shape else "/".join(shape.split("/")[:2]))
@@ -45,7 +39,7 @@ class UrlPattern:
 
     def __init__(self, url: str) -> None:
         origin, path, _ = urls.split(url)
-        self._shape = origin + _masked(path)
+        self._shape = origin + _NUMBER.sub("#", path)
         self._stem = self._shape.partition("#")[0]
         self._origin = origin + "/"
         self._segments = [segment for segment in path.split("/") if segment]
@@ -60,7 +54,7 @@ class UrlPattern:
         if not link.startswith(self._stem):
             return False
         rest = link[len(self._stem) :].partition("?")[0]
-        return self._stem + ("#" if rest.isdigit() else _masked(rest)) == self._shape
+        return self._stem + ("#" if rest.isdigit() else _NUMBER.sub("#", rest)) == self._shape
 
     def _added_segments(self, link: str) -> list[str] | None:
         """What a longer path adds, if it holds all of ours."""
@@ -79,13 +73,13 @@ class UrlPattern:
             added = self._added_segments(link)
             # A numbered child, such as /tag/gold/page/2, is a page of its own, unless the path repeats itself.
             if added is not None and (not _NUMBER.search(urls.split(link)[1]) or _repeats_itself(link)):
-                yield from ("+" + _masked(segment) for segment in added)
+                yield from ("+" + _NUMBER.sub("#", segment) for segment in added)
             else:
                 yield "@" + _DATE.sub("#", link)
 
 
 def _repeats_itself(url: str) -> bool:
-    segments = Counter(_masked(urls.split(url)[1]).strip("/").split("/"))
+    segments = Counter(_NUMBER.sub("#", urls.split(url)[1]).strip("/").split("/"))
     return any(count > (4 if "#" in segment else 1) for segment, count in segments.items())
 
 

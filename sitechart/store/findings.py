@@ -9,7 +9,7 @@ from sitechart.core.reasons import BROKEN, NOT_REQUESTED, Reason
 from sitechart.core.records import SHELL, FoundBy
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.queue import Progress
-from sitechart.store.rows import LISTED, STAGED, WAS_RENDERED, unpack_links
+from sitechart.store.rows import LISTED, STAGED, WAS_RENDERED, of_rendering, unpack_links
 
 _JUDGED = f"{STAGED} LEFT JOIN left_out l ON l.id = u.id"
 _DATE = "strftime('%Y-%m-%dT%H:%M:%S+00:00', nullif({}, 0), 'unixepoch')"
@@ -27,7 +27,7 @@ _RECORDS = f"""
         'fetched_at', {_DATE.format("fetched_at")},
         'found_on', nullif(found_on, ''),
         'rendered', json(iif({WAS_RENDERED}, 'true', 'false')),
-        'render_reason', iif({WAS_RENDERED}, json_extract(rendering, '$.why'), NULL),
+        'render_reason', iif({WAS_RENDERED}, {of_rendering("why")}, NULL),
         'redirects_to', ifnull(nullif(redirect, ''), nullif(refresh, '')),
         'in_sitemap', json(iif(:judged, iif(l.id, 'false', 'true'), 'null')),
         'reason', ifnull(l.reason, nullif(v.reason, '')),
@@ -40,30 +40,26 @@ _RECORDS = f"""
 """
 
 
-def _rendering(field: str) -> str:
-    return f"json_extract(nullif(rendering, ''), '$.{field}')"
-
-
 class Flag(Enum):
     """Something about a page that its owner may want to know: a condition, and what to quote of an example."""
 
     FAILING = "failing_since AND page_id", "url || ': ' || v.detail"
     HOST_DOWN = "reason = 'host_down'", "v.detail"
     CRASHED = "reason = 'internal_error'", "url || ': ' || v.detail"
-    RENDER_TROUBLE = f"{_rendering('trouble')} != ''", f"url || ': ' || {_rendering('trouble')}"
-    CAPPED = _rendering("capped"), "url"
+    RENDER_TROUBLE = f"{of_rendering('trouble')} != ''", f"url || ': ' || {of_rendering('trouble')}"
+    CAPPED = of_rendering("capped"), "url"
     SHELL_BLOCKED = (
-        f"{_rendering('blocked')} != '[]' AND need = :shell",
-        f"url || ' needs ' || {_rendering('blocked[0]')}",
+        f"{of_rendering('blocked')} != '[]' AND need = :shell",
+        f"url || ' needs ' || {of_rendering('blocked[0]')}",
     )
     DATA_BLOCKED = (
-        f"{_rendering('blocked_data')} != '' AND need != :shell",
-        f"url || ' asks for ' || {_rendering('blocked_data')}",
+        f"{of_rendering('blocked_data')} != '' AND need != :shell",
+        f"url || ' asks for ' || {of_rendering('blocked_data')}",
     )
-    LEFT_ALONE = f"{_rendering('left_alone')} != ''", f"url || ': ' || {_rendering('left_alone')}"
+    LEFT_ALONE = f"{of_rendering('left_alone')} != ''", f"url || ': ' || {of_rendering('left_alone')}"
     PART_BLOCKED = (
-        f"{_rendering('blocked')} != '[]' AND {_rendering('blocked_data')} = '' AND need != :shell",
-        f"url || ' asks for ' || {_rendering('blocked[0]')}",
+        f"{of_rendering('blocked')} != '[]' AND {of_rendering('blocked_data')} = '' AND need != :shell",
+        f"url || ' asks for ' || {of_rendering('blocked[0]')}",
     )
     HASH_ROUTES = "hash_routes", "url"
     BAD_CANONICAL = "bad_canonical != ''", "url || ' names ' || bad_canonical"

@@ -19,13 +19,20 @@ PAGE_COLUMNS = ", ".join(f"p.{name}" for name in PAGE)
 VISIT_COLUMNS = ", ".join(f"v.{name}" for name in ANSWER) + ", " + PAGE_COLUMNS
 WITH_PAGE = "LEFT JOIN pages p ON p.id = v.page_id"
 STAGED = f"urls u JOIN visits v USING (id) {WITH_PAGE}"
-WAS_RENDERED = f"ifnull(json_extract(nullif(rendering, ''), '$.why') != '{SPARED}', FALSE)"
 LISTED = f"{STAGED} WHERE u.id NOT IN (SELECT id FROM left_out)"
 
 pack_answer = attrgetter(*ANSWER)
 _plain_values, _json_values = attrgetter(*_PLAIN), attrgetter(*_AS_JSON)
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _WINDOW_BITS = -12  # a small window is quick to set up, and a link resembles those just before it
+
+
+def of_rendering(field: str) -> str:
+    """SQL for one field of a page's rendering, which is NULL if it has none."""
+    return f"json_extract(nullif(rendering, ''), '$.{field}')"
+
+
+WAS_RENDERED = f"ifnull({of_rendering('why')} != '{SPARED}', FALSE)"
 
 
 def pack_page(page: Page, rendering: Rendering | None) -> tuple[object, ...]:

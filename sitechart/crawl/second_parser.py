@@ -3,7 +3,6 @@
 It only ever saves time: a page that it does not take, or fails on, is parsed by the crawler as usual.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -127,5 +126,4 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(50_000)  # as in the crawler
     _serve(sys.stdin.buffer, sys.stdout.buffer)

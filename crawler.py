@@ -3,16 +3,14 @@
 A URL's journey: frontier -> fetch -> (render) -> parse -> stage -> listing -> ledger -> sitemap and reports.
 """
 
-from __future__ import annotations
-
-import gc
 import logging
 import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Self
+from importlib import import_module
+from typing import Self
 
 from sitechart.cli.arguments import options_from, parse_arguments, settings_from
 from sitechart.cli.console import Console
@@ -25,8 +23,14 @@ from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Novelty,
 from sitechart.reports.stats import PageRecord, Result, Stats
 from sitechart.settings import Settings
 
-if TYPE_CHECKING:
-    from sitechart.crawl.run import Run
+# These load requests and lxml, which --help and a bad config should not wait for.
+lazy from sitechart.crawl.backlog import Backlog
+lazy from sitechart.crawl.run import Run
+lazy from sitechart.publish.finish import finish_run, prepare_run
+lazy from sitechart.reports.audit import Audit
+lazy from sitechart.reports.explain import explain
+lazy from sitechart.reports.faults import audit_lines
+lazy from sitechart.reports.jsonl import records
 
 __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
 
@@ -41,8 +45,6 @@ _FROM_LEDGER_AT_ONCE = 200
 
 def _crawl(run: Run, progress: Progress) -> None:
     """This thread alone owns the frontier and the store; workers only visit."""
-    from sitechart.crawl.backlog import Backlog
-
     frontier, workers, budget, backlog = run.frontier, run.workers, run.budget, Backlog(run)
     for found in [*map(Discovery, run.starts), *run.schedule.places_to_look()]:
         frontier.offer(found)
@@ -168,13 +170,6 @@ class Crawler:
         return result
 
     def _run(self, starts: Sequence[str], options: Options, stop: threading.Event, console: Console | None) -> Result:
-        # These load requests and lxml, which --help and a bad config should not wait for.
-        from sitechart.crawl.run import Run
-        from sitechart.publish.finish import finish_run, prepare_run
-        from sitechart.reports.audit import Audit
-        from sitechart.reports.faults import audit_lines
-        from sitechart.reports.jsonl import records
-
         run = Run(self.settings, starts, options, self.hooks, stop)
         with run.opened():
             files, audit = prepare_run(run), Audit(run, options.audit) if options.audit else None
@@ -207,8 +202,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             settings = settings_from(arguments)
             if arguments.explain:
-                from sitechart.reports.explain import explain
-
                 console.say(*explain(settings, arguments.explain))
             else:
                 Crawler(settings)._run(settings.crawl.start_urls, options_from(arguments), threading.Event(), console)
@@ -225,11 +218,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         except KeyboardInterrupt:
             log.error("interrupted; the sitemap is whole, and a run in the next hours goes on from here")
             os._exit(1)  # a worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt
-    gc.freeze()  # spares the interpreter a last collection on its way out
     return 0
 
 
 if __name__ == "__main__":
     sys.exit(main())
 elif __name__ == "crawler":  # so that its classes are the package's own, not copies of them
-    sys.modules[__name__] = sys.modules["sitechart.crawler"]
+    sys.modules[__name__] = import_module("sitechart.crawler")

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import batched, takewhile
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -88,14 +88,14 @@ def _part_dates(index: Path) -> dict[str, str]:
     try:
         parts = takewhile(lambda location: location.is_sitemap, read_sitemap(index.read_bytes()))
         return {part.url: write_date(read_date(part.lastmod)) for part in parts}
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 
 def _spooled(entries: Iterable[Entry], spool: IO[bytes]) -> dict[str, dict[str, list[_Part]]]:
     files: dict[str, dict[str, list[_Part]]] = {}
     position = 0
-    for entry, xml in _serialised(iter(entries)):
+    for entry, xml in _serialised(entries):
         parts = files.setdefault(entry.file, {}).setdefault(entry.section, [])
         if parts and not parts[-1].until and (parts[-1].count == MAX_URLS or parts[-1].size + len(xml) > MAX_BYTES):
             parts[-1].until = entry.url
@@ -121,9 +121,9 @@ def _fit_one_file(parts: list[_Part]) -> bool:
     return sum(part.count for part in parts) <= MAX_URLS and sum(part.size for part in parts) <= MAX_BYTES
 
 
-def _serialised(entries: Iterator[Entry]) -> Iterator[tuple[Entry, bytes]]:
+def _serialised(entries: Iterable[Entry]) -> Iterator[tuple[Entry, bytes]]:
     """One line for each entry. ElementTree is several times faster on a batch."""
-    while batch := list(islice(entries, _BATCH)):
+    for batch in batched(entries, _BATCH, strict=False):
         parent = ET.Element("_")
         parent.extend(map(_element, batch))
         lines = ET.tostring(parent, encoding="unicode").encode()[len("<_>") :].split(b"</url>")

@@ -8,6 +8,7 @@ from ipaddress import ip_address
 import pytest
 from hypothesis import settings
 
+from tests.support.chrome import SharedChrome
 from tests.support.processes import adopt_orphans, running, wait_until
 from tests.support.project import Project
 from tests.support.server import Site
@@ -33,17 +34,37 @@ def offline(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(scope="session")
+def shared_chrome():
+    yield (chrome := SharedChrome())
+    chrome.end()
+
+
 @pytest.fixture(autouse=True)
-def no_leftover_process():
+def browser(request, monkeypatch, shared_chrome):
+    """A test gets Chrome only if it is marked, so that the quick tier needs none."""
+    if request.node.get_closest_marker("own_chrome"):
+        shared_chrome.end()  # such tests take every process for their own
+    elif request.node.get_closest_marker("chrome"):
+        monkeypatch.setattr("sitechart.browser.tab.Chrome", lambda _: shared_chrome)
+    else:
+        monkeypatch.setattr("sitechart.browser.tab.Chrome", lambda _: pytest.fail("mark this test `chrome`"))
+
+
+@pytest.fixture(autouse=True)
+def no_leftover_process(browser, shared_chrome):
+    def left():
+        expected = before | shared_chrome.processes()
+        return {pid: command for pid, command in running().items() if pid not in expected}
+
     adopt_orphans()
     before = running().keys()
     yield
     with suppress(AssertionError):
-        wait_until(lambda: running().keys() <= before, 5)
-    left = {pid: command for pid, command in running().items() if pid not in before}
-    for pid in left:
+        wait_until(lambda: not left(), 5)
+    for pid in (leftovers := left()):
         os.kill(pid, signal.SIGKILL)
-    assert left == {}
+    assert leftovers == {}
 
 
 @pytest.fixture

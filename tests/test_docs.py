@@ -70,6 +70,7 @@ EXAMPLES = re.findall(
 
 
 @pytest.mark.parametrize(("code", "output"), EXAMPLES, ids=range(len(EXAMPLES)))
+@pytest.mark.chrome
 def test_library_examples(tmp_path, monkeypatch, capsys, code, output):
     shutil.copytree(ROOT / "demo", tmp_path / "demo")
     shutil.copy(ROOT / "config.toml", tmp_path)

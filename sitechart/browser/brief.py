@@ -1,6 +1,6 @@
 """What the crawl wants of one rendering, and when a quick run has seen enough of a list."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from sitechart.browser.capture import Link
@@ -19,6 +19,5 @@ class Lookout:
 
 class Brief(NamedTuple):
     is_ours: Callable[[str], bool]
-    spent: Set[str]  # the labels of what need not be tried
     lookout: Lookout | None = None
     hand_over: Callable[[str, list[Link]], None] | None = None  # takes the robots tags, and links before the end

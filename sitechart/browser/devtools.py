@@ -42,7 +42,7 @@ class DevTools:
         self._waiting[message["id"]] = answer  # type: ignore[index]
         try:
             self._socket.send(json.dumps(message))
-        except (websocket.WebSocketException, OSError):
+        except websocket.WebSocketException, OSError:
             self.is_open = False
         if not self.is_open:
             self.abandon("Chrome has gone")

@@ -86,8 +86,8 @@ api.again = () => {
   return choose(control);
 };
 
-// Chooses the next step, if any is left. `gained` tells whether the last gave links, and `spent` what not to open.
-api.advance = (gained, spent) => {
+// Chooses the next step, if any is left. `gained` tells whether the last gave links.
+api.advance = (gained) => {
   const isFirst = firstPath === null;
   firstPath ??= location.pathname;
   if (isFirst && wakeScripts()) return { kind: "wake", label: "held scripts" };
@@ -103,7 +103,7 @@ api.advance = (gained, spent) => {
   const next = firstUsable(nextControls(pageNumber));
   if (next) return choose(next);
   for (const control of opened.size < MAX_OPENED ? closedControls() : []) {
-    if (opened.has(control.element) || spent.includes(control.label) || barren.get(control.label) >= BARREN_LABELS.open) continue;
+    if (opened.has(control.element) || barren.get(control.label) >= BARREN_LABELS.open) continue;
     opened.add(control.element);
     return choose(control);
   }

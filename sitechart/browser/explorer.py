@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from sitechart.browser.brief import Brief
 from sitechart.browser.capture import Capture
-from sitechart.browser.devtools import Message
-from sitechart.browser.tab import Tab
 from sitechart.browser.traffic import Leave
 from sitechart.core import urls
 from sitechart.core.errors import BrowserError
 from sitechart.settings.tables import Browser
+lazy from sitechart.browser.devtools import Message
+lazy from sitechart.browser.tab import Tab
 
 _BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
@@ -76,12 +76,12 @@ class Explorer:
         timers = ", ".join(f"{seconds:g} s" for seconds in sorted(seen["timers"]) if seconds < self.settings.settle)
         if self._is_replay:
             seen = self.settle("timers") if self.capture.gains.get(("wait", timers)) else seen
-        elif timers and timers not in self.brief.spent:
+        elif timers:
             seen = self._wait_for_timers(timers, seen["address"])
         return urls.resolve(seen["address"]) or self._traffic.document.url
 
     def _wait_for_timers(self, label: str, address: str) -> Message:
-        """Many apps set one that changes nothing, and would cost each page a second."""
+        """What they bring is noted, so that a replay waits only for those that matter."""
         capture, before = self.capture, (self.tab.run("gist"), address, len(self._traffic.navigations))
         known = len(capture.links)
         seen = self.settle("timers", is_load=True)
@@ -154,13 +154,13 @@ class Explorer:
 
     def _choose(self) -> Message | None:
         """A step that has given links was not waited out. That is made up for before anything else is concluded."""
-        was_hasty, spent = self._gained and self._last_kind == "more", sorted(self.brief.spent)
+        was_hasty = self._gained and self._last_kind == "more"
         step: Message | None = self.tab.run("again") if was_hasty else None
         if was_hasty and not step:
             self.settle("timers")
-        step = step or self.tab.run("advance", self._gained, spent)
+        step = step or self.tab.run("advance", self._gained)
         if not step and self._gained and not was_hasty:  # a timer may yet bring the control back
-            step = self.tab.run("advance", self.settle("timers")["gained"], spent)
+            step = self.tab.run("advance", self.settle("timers")["gained"])
         return step
 
     def settle(self, enough: str, is_load: bool = False, longest_timer: float = math.inf) -> Message:

@@ -20,10 +20,10 @@ class Probe:
         self._traffic.next_step(Leave.NOTHING)
         for steps in sorted(explorer.cards, key=lambda steps: (steps != explorer.steps, steps)):
             for sort in explorer.cards[steps]:
-                if sort not in explorer.brief.spent and self._is_promising(sort):
+                if self._is_promising(sort):
                     self._try_cards(steps, sort)
         for sort in explorer.selects:
-            if sort not in explorer.brief.spent and (not self._is_changed or self._return_to(0)):
+            if not self._is_changed or self._return_to(0):
                 self._tab.run("chooseOptions", sort)
                 explorer.settle("quiet")
                 self._note("select", sort, self._tab.run("routes"))

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from selenium.webdriver.common.selenium_manager import SeleniumManager
+
 _BINARIES = (
     "chromium-headless-shell",  # about half the memory of the others
     "chrome-headless-shell",
@@ -36,8 +38,6 @@ def find_programs(set_binary: str | Path | None = None, set_driver: str | Path |
         return binary, str(driver)
     if not (binary or set_driver) and (snap := next(filter(None, map(shutil.which, _SNAP_DRIVERS)), None)):
         return "", snap
-    from selenium.webdriver.common.selenium_manager import SeleniumManager
-
     known = ["--browser-path", binary] if binary else []
     found = SeleniumManager().binary_paths(["--browser", "chrome", "--avoid-stats", "--skip-driver-in-path", *known])
     if not (found["browser_path"] and (driver or found["driver_path"])):

@@ -7,17 +7,15 @@ from queue import SimpleQueue
 from sitechart.browser.brief import Brief, Lookout
 from sitechart.browser.capture import Capture, Link
 from sitechart.browser.deploys import Deploys, skeleton
-from sitechart.browser.experience import Experience
-from sitechart.browser.idle import IdleScripts, was_idle
+from sitechart.browser.explorer import Explorer
+from sitechart.browser.probing import Probe
 from sitechart.browser.reading import LAST_SOURCES, Reader, ends
 from sitechart.browser.sources import Sources
-from sitechart.browser.tabs import Tabs, most_browsers
+from sitechart.browser.tabs import Tabs
 from sitechart.browser.traffic import Traffic
-from sitechart.core import urls
 from sitechart.core.errors import BrowserError, BrowserMissing, SitechartError
-from sitechart.core.records import SAMPLE, SPARED, FoundBy, Page, Rendering, Reply, Task
+from sitechart.core.records import SAMPLE, FoundBy, Page, Rendering, Reply, Task
 from sitechart.fetcher import Fetcher
-from sitechart.html.cues import read_cues
 from sitechart.parser import Parser
 from sitechart.settings import Settings
 
@@ -41,9 +39,8 @@ class Renderer:
         self._is_public = not settings.secrets.has_credentials
         self._sources = Sources(fetcher, anonymous=False, stores_posts=self._is_public)
         self._public_sources = Sources(fetcher, anonymous=True, stores_posts=False)
-        self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * most_browsers(settings), "browser-request")
-        self._tabs, self._deploys, self._experience = Tabs(settings), Deploys(), Experience()
-        self._idle = IdleScripts(self._sources)
+        self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
+        self._tabs, self._deploys = Tabs(settings), Deploys()
         self.early_links: SimpleQueue[tuple[Task, Sequence[str]]] = SimpleQueue()  # of lists that are still growing
         self.rendered = 0
         self.is_quick = False  # then a list is expanded only as far as it may have something new
@@ -69,7 +66,7 @@ class Renderer:
         """For a page whose earlier rendering would hold, if its code and its data were the same."""
         before = task.before
         earlier = before.rendering if before else None
-        if not (self._is_public and before and before.page and earlier) or earlier.why == SPARED:
+        if not (self._is_public and before and before.page and earlier):
             return self.render(task, document, served, anonymous=False)
         kind = self._deploys.kind_of(document, served, before.page, earlier)
         if not (kind and self._sources.are_unchanged(earlier.sources)):
@@ -88,8 +85,6 @@ class Renderer:
                 code={}, sources=earlier.public_sources, expanded=False, gained_links=(), text_size=0
             )
         try:
-            if task.render_why == SAMPLE and self._is_public:
-                return self._sample(task, document, served, earlier)
             return self._render(task, document, served, earlier, anonymous)
         except BrowserMissing as error:
             self.missing = error
@@ -98,19 +93,11 @@ class Renderer:
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error
 
-    def _sample(self, task: Task, document: Reply, served: Page, earlier: Rendering | None) -> tuple[Page, Rendering]:
-        cues = read_cues(document)
-        if (not earlier or was_idle(earlier)) and (spared := self._idle.spare(cues, served)):
-            return served, spared
-        page, rendering = self._render(task, document, served, earlier, anonymous=False)
-        self._idle.learn(cues, served, rendering)
-        return page, rendering
-
     def _render(
         self, task: Task, document: Reply, served: Page, earlier: Rendering | None, anonymous: bool
     ) -> tuple[Page, Rendering]:
-        sources, layout = self._public_sources if anonymous else self._sources, served.layout + urls.shape(task.url)
-        brief = self._brief(task, document, layout, earlier)
+        sources = self._public_sources if anonymous else self._sources
+        brief = self._brief(task, document)
         capture = self._capture(task, Traffic(document, sources, self._pool), brief)
         self.rendered += not anonymous
         if capture.is_partial and earlier and task.before and task.before.page:
@@ -118,21 +105,17 @@ class Renderer:
         page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
         if earlier and not anonymous and _is_in_doubt(earlier, rendering):
             first, traffic = capture, Traffic(document, sources, self._pool, capture.traffic.answers)
-            capture = self._capture(task, traffic, brief._replace(spent=frozenset()))
+            capture = self._capture(task, traffic, brief)
             capture.links += first.links
             capture.routes += first.routes
             page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
-        if self._is_public:  # or the two renderings of a page would be tried differently
-            self._experience.learn(layout, capture)
         return page, rendering._replace(skeleton=skeleton(document))
 
-    def _brief(self, task: Task, document: Reply, layout: str, earlier: Rendering | None) -> Brief:
+    def _brief(self, task: Task, document: Reply) -> Brief:
         def hand_over(robots_tags: str, links: list[Link]) -> None:
             self.early_links.put((task, self._reader.parse(document, robots_tags, links).links))
 
-        fruitful = {label for _, label, _, gained in earlier.steps if gained} if earlier else set()
-        spent = self._experience.spent(layout, task.render_why == SAMPLE) - fruitful
-        return Brief(self._reader.is_ours, spent, self._lookout(task), hand_over if self._is_public else None)
+        return Brief(self._reader.is_ours, self._lookout(task), hand_over if self._is_public else None)
 
     def _lookout(self, task: Task) -> Lookout | None:
         before, reader = task.before, self._reader
@@ -143,15 +126,11 @@ class Renderer:
         return Lookout(lambda href: reader.is_ours(href) and reader.known_as(href) not in known, has_no_new_end)
 
     def _capture(self, task: Task, traffic: Traffic, brief: Brief) -> Capture:
-        # These load Selenium, which is slow, and which many crawls never need.
-        from sitechart.browser.explorer import Explorer
-        from sitechart.browser.probing import Probe
-
         capture, traffic.is_sample = Capture(traffic), task.render_why == SAMPLE
         if self.missing:
             raise self.missing
         try:
-            with self._tabs.one(traffic.is_sample) as tab, tab.showing(traffic):
+            with self._tabs.one() as tab, tab.showing(traffic):
                 explorer = Explorer(tab, capture, self._settings.browser, brief, self._settings.fetch.max_bytes)
                 explorer.explore()
                 if not capture.redirect:

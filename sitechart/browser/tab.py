@@ -92,7 +92,7 @@ class Tab:
             if time.monotonic() < self._weighed_at + _WEIGH_EVERY:
                 return self._devtools
             heap = self._devtools.call("Runtime.getHeapUsage", {}, 2, self._session)
-        except (BrowserError, TimeoutError):
+        except BrowserError, TimeoutError:
             return None
         self._weighed_at = time.monotonic()
         is_small = heap["usedSize"] + heap.get("embedderHeapUsedSize", 0) < _MAX_HEAP

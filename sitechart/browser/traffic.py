@@ -10,10 +10,10 @@ from contextlib import suppress
 from enum import StrEnum
 
 from sitechart.browser.batches import Batches
-from sitechart.browser.devtools import DevTools, Message
 from sitechart.browser.sources import Sources
 from sitechart.core import urls
 from sitechart.core.records import REDIRECTS, Reply, Request
+lazy from sitechart.browser.devtools import DevTools, Message
 
 _ASSETS = frozenset({"Script", "Stylesheet"})
 _DATA = frozenset({"XHR", "Fetch", "Other"})  # "Other" is a worker's script, among other things

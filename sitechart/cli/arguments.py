@@ -66,7 +66,6 @@ def _from_here(text: str) -> Path:
 def options_from(arguments: argparse.Namespace) -> Options:
     return Options(
         remembers=not arguments.audit,
-        is_command=True,
         audit=arguments.audit,
         strict=arguments.strict,
         dry_run=arguments.dry_run,

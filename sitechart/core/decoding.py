@@ -3,6 +3,7 @@
 import re
 
 import webencodings
+lazy from bs4.dammit import EncodingDetector
 
 from sitechart.core.records import Reply
 
@@ -23,8 +24,6 @@ def decode(body: bytes, declared: str = "") -> tuple[str, str]:
 
 
 def _own_encoding(body: bytes) -> webencodings.Encoding:
-    from bs4.dammit import EncodingDetector  # slow to load, and needless where the headers tell
-
     detector = EncodingDetector(body, is_html=True)
     # Its search of the first twentieth is quadratic on a run of unclosed meta tags.
     detector.declared_encoding = detector.find_declared_encoding(detector.markup[:200_000], is_html=True) or "unknown"

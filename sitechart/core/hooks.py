@@ -1,15 +1,12 @@
 """The four parts of a crawl that a program can replace."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
-if TYPE_CHECKING:
-    from bs4 import BeautifulSoup
+lazy from bs4 import BeautifulSoup
 
-    from sitechart.core.records import Reply, Request
+from sitechart.core.records import Reply, Request
 
 
 class Downloader(Protocol):

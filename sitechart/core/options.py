@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 class Options(NamedTuple):
     remembers: bool = True  # it uses the data folder and the sitemap on disk
-    is_command: bool = False  # so that the process is its own
     dry_run: bool = False
     force: bool = False
     fresh: bool = False

@@ -16,7 +16,7 @@ HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_HOPS = 20  # redirects and canonicals in a row
 _STARTS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?!\?xml)")  # for a reply that does not say what it is
-_NOTHING: Mapping[str, Any] = {}
+_NOTHING: Mapping[str, Any] = frozendict()
 
 
 def media_type(headers: Mapping[str, str]) -> str:
@@ -136,7 +136,6 @@ SIGN_IN, CONSENT = "sign-in", "consent"
 LATER_PAGE, NO_PARENT_YET = "later page", "?"
 # Reasons to render.
 SAMPLE = "a sample of its layout"
-SPARED = "its scripts did nothing on pages like it"  # a sample that was not rendered after all
 LAYOUT = "its layout gains from scripts"
 SHELL = "empty shell"
 MORE_CONTROL = '"view more" control'
@@ -172,7 +171,7 @@ class Rendering(NamedTuple):
     @property
     def is_the_page(self) -> bool:
         """A sample that gained no content stays as served, so that it looks like its siblings."""
-        return self.gained_content or self.why not in (SAMPLE, SPARED)
+        return self.gained_content or self.why != SAMPLE
 
 
 class Visit(NamedTuple):
@@ -263,12 +262,6 @@ class Download(NamedTuple):
     public: Reply | None = None  # the answer without credentials
     bounce: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
     visit: Visit | None = None  # if the worker has read it already
-    page: Page | None = None  # if the second parser has parsed the reply
-
-    @property
-    def needs_parsing(self) -> bool:
-        is_page = self.reply.status == 200 and not self.reply.failure and self.reply.is_html
-        return is_page and not (self.is_unchanged or self.visit or self.page)
 
 
 class Location(NamedTuple):

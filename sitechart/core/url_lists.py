@@ -51,17 +51,12 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _delimiter(lines: list[str]) -> str:
-    """A URL may hold commas and semicolons too, so the file must show that they part columns. A tab always does."""
-
-    def evidence(delimiter: str) -> int:
-        rows = [cells for _, cells in _rows(lines[:_SAMPLE], delimiter)]
-        parted = [cells for cells in rows if len(cells) > 1 and any(map(_is_address, cells))]
-        has_other_start = any(len(cells) > 1 and not _is_address(cells[0]) for cells in rows)
-        is_even = len(rows) > 1 and len(parted) == len(rows) and len(set(map(len, rows))) == 1
-        has_two_urls = any(_URL.fullmatch(cell) for cells in parted for cell in cells[1:]) and len(parted) == len(rows)
-        return len(parted) if delimiter == "\t" or has_other_start or is_even or has_two_urls else 0
-
-    return max("\t;,", key=evidence)
+    """By the lines that may hold a URL, since a title above them has no columns. A plain list has no tab either."""
+    sample = "".join(line for line in lines[:_SAMPLE] if "/" in line)
+    try:
+        return csv.Sniffer().sniff(sample, "\t;,").delimiter
+    except csv.Error:
+        return "\t"
 
 
 def _column(rows: list[list[str]]) -> int:

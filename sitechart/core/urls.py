@@ -7,6 +7,8 @@ from functools import lru_cache
 from ipaddress import IPv6Address
 from urllib.parse import quote, unquote
 
+lazy import idna
+
 MAX_LENGTH = 2047  # of a sitemap's <loc>
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -15,9 +17,7 @@ _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*+):")
 _HOST_AND_PORT = re.compile(r"(\[[^\]]*+\]|[^:]*+)(?::([0-9]*+))?")
 _HOST_NAME = re.compile(r"[a-z0-9._-]+")
 _ENDS_IN_NUMBER = re.compile(r"(?:^|\.)(?:[0-9]++|0x[0-9a-f]*+)\.?$")
-_PLAIN_PATH = re.compile(r"(?:/(?![./])[A-Za-z0-9._~-]*+)+")
 _NEEDS_ESCAPE = re.compile(r"%(?![0-9A-Fa-f]{2})|[^A-Za-z0-9._~!$&'()*+,;=:@/?%-]++")
-_PLAIN_RELATIVE = re.compile(r"((?:\.\./)*+)((?:[A-Za-z0-9_~-][A-Za-z0-9._~-]*+/?)++)")  # ../../lang/String.html
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _SCRIPT = re.compile(r"\.(?:php|aspx?|cgi|jsp|cfm|pl|do)$")  # one path for many kinds of page
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -28,11 +28,6 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str | None:
 
     `urljoin` is not used, because it disagrees with browsers on backslashes, `x//y`, `?` and more.
     """
-    if base and _PLAIN_PATH.fullmatch(href):
-        return origin(base) + href
-    if base and (plain := _PLAIN_RELATIVE.fullmatch(href)):
-        climbed = split(base)[1].rsplit("/", plain[1].count("/") + 1)[0]
-        return f"{origin(base)}{climbed}/{plain[2]}"
     href = href.strip(_EDGE_SPACE).replace("\t", "").replace("\n", "").replace("\r", "").partition("#")[0]
     path, has_query, query = href.partition("?")
     path = path.replace("\\", "/")
@@ -168,8 +163,6 @@ def host_name(written: str) -> str | None:
 
 
 def _punycode(name: str) -> str:
-    import idna  # slow to load, and rarely needed
-
     # Label by label, because `idna.encode` refuses underscores and emoji, which browsers allow.
     labels = idna.uts46_remap(name, std3_rules=False).split(".")
     return ".".join(label if label.isascii() else "xn--" + label.encode("punycode").decode() for label in labels)
@@ -185,8 +178,6 @@ def _standard_escape(escape: re.Match[str]) -> str:
 
 
 def _without_dots(path: str) -> str:
-    if "/." not in path and "/%2" not in path:
-        return path
     kept: list[str] = []
     for segment in path.split("/")[1:]:
         dots = segment.lower().replace("%2e", ".")

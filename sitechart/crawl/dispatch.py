@@ -4,11 +4,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
-from sitechart.browser.tabs import most_browsers
 from sitechart.core.lanes import BROWSER
-from sitechart.core.records import SAMPLE, Download, Task
-from sitechart.crawl.placement import Placement
-from sitechart.crawl.second_parser import SecondParser
+from sitechart.core.records import Download, Task
 from sitechart.crawl.visitor import Visitor
 from sitechart.fetcher import Fetcher
 from sitechart.settings import Settings
@@ -19,14 +16,11 @@ _WAKE_EVERY = 0.05  # seconds; a host's turn may come while nothing finishes
 
 
 class Workers:
-    def __init__(
-        self, settings: Settings, visitor: Visitor, fetcher: Fetcher, second_parser: SecondParser, placement: Placement
-    ) -> None:
-        self._second_parser = second_parser
+    def __init__(self, settings: Settings, visitor: Visitor, fetcher: Fetcher) -> None:
         self._visit, self._room = visitor.visit, fetcher.room
-        self._workers, self._browsers = settings.crawl.workers, most_browsers(settings)
-        self._pool = ThreadPoolExecutor(self._workers, "fetch", placement.join)
-        self._browser_pool = ThreadPoolExecutor(self._browsers, "render", placement.stay_out)
+        self._workers, self._browsers = settings.crawl.workers, settings.browser.workers
+        self._pool = ThreadPoolExecutor(self._workers, "fetch")
+        self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
         self._finished: SimpleQueue[tuple[str, Download | BaseException]] = SimpleQueue()
         self._busy: Counter[str] = Counter()
         self._hosts: set[str] = set()
@@ -36,7 +30,6 @@ class Workers:
     def close(self) -> None:
         for pool in self._pool, self._browser_pool:
             pool.shutdown(wait=False, cancel_futures=True)
-        self._second_parser.close()
 
     @property
     def are_idle(self) -> bool:
@@ -57,22 +50,15 @@ class Workers:
         )
 
     def submit(self, lane: str, task: Task) -> None:
-        if lane == BROWSER and task.render_why != SAMPLE:  # Chrome has better use for that core, and its memory
-            self._second_parser.close()
         self._busy[lane] += 1
         self.in_flight += 1
         (self._browser_pool if lane == BROWSER else self._pool).submit(self._work, lane, task)
 
     def _work(self, lane: str, task: Task) -> None:
-        def deliver(outcome: Download | BaseException) -> None:
-            self._finished.put((lane, outcome))
-
         try:
-            download = self._visit(task)
-            if not self._second_parser.take(download, deliver):
-                deliver(download)
+            self._finished.put((lane, self._visit(task)))
         except BaseException as error:  # for the main thread to raise
-            deliver(error)
+            self._finished.put((lane, error))
 
     def downloads(self, waits: bool) -> list[Download]:
         """All that have finished, after a short wait for the first if it `waits`."""
@@ -85,7 +71,6 @@ class Workers:
             self._busy[lane] -= 1
         self.in_flight -= len(finished)
         downloads = [_or_raise(outcome) for _, outcome in finished]
-        self._second_parser.start_if_behind(downloads)
         self._has_large_pages = any(len(download.reply.body) > _LARGE_PAGE for download in downloads)
         return downloads
 

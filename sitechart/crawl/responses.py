@@ -47,8 +47,8 @@ class ResponseClassifier:
             return self._kept(*failure) or visit
         return visit
 
-    def answer(self, reply: Reply, page: Page | None = None) -> Visit:
-        """What one reply says. `page` is given if it has been parsed already."""
+    def answer(self, reply: Reply) -> Visit:
+        """What one reply says."""
         if verdict := self._without_page(reply):
             return verdict
         etag, last_modified = validators(reply)
@@ -65,14 +65,14 @@ class ResponseClassifier:
             parse_key=self.settings.parse_key,
             body_hash=digest(reply.body),
             read_at=now,
-            page=page or (self.parser.parse(reply) if reply.is_html else _document(reply)),
+            page=self.parser.parse(reply) if reply.is_html else _document(reply),
         )
 
     def _as_served(self, download: Download) -> Visit:
         before, reply = download.task.before, download.reply
         if before and download.is_unchanged:
             return _unchanged(before, reply)
-        visit = self.answer(reply, download.page)
+        visit = self.answer(reply)
         if not (public := download.public):
             return visit
         is_same = public_hash(public) == public_hash(reply) and public.is_html == reply.is_html

@@ -27,10 +27,6 @@ class Sessions:
     def __init__(self) -> None:
         self._verdicts: dict[str, dict[str, bool]] = {}
 
-    @property
-    def has_learnt(self) -> bool:
-        return bool(self._verdicts)
-
     def learn(self, url: str, is_session: bool) -> None:
         name, path = self._place(url)
         self._verdicts[name] = self._verdicts.get(name, {}) | {path: is_session}  # workers may be reading the old one
@@ -44,7 +40,7 @@ class Sessions:
         return paths.get(path)
 
     def strip(self, url: str) -> str:
-        return without_tokens(url) if self.has_learnt and has_token(url) and self.is_session(url) else url
+        return without_tokens(url) if self._verdicts and has_token(url) and self.is_session(url) else url
 
     @staticmethod
     def _place(url: str) -> tuple[str, str]:

@@ -19,7 +19,6 @@ from sitechart.crawl.forecast import Forecast
 from sitechart.crawl.frontier import Frontier
 from sitechart.crawl.learning import Learner
 from sitechart.crawl.page_kinds import PageKinds
-from sitechart.crawl.placement import Placement
 from sitechart.crawl.redirects import RoundTrips
 from sitechart.crawl.render_policy import RenderPolicy
 from sitechart.crawl.responses import ResponseClassifier
@@ -27,7 +26,6 @@ from sitechart.crawl.rewriting import Sessions, rewriter
 from sitechart.crawl.schedule import Plan, Schedule
 from sitechart.crawl.scope import Scope
 from sitechart.crawl.screen import Screen
-from sitechart.crawl.second_parser import SecondParser
 from sitechart.crawl.seeds import Seeds
 from sitechart.crawl.trials import Trials
 from sitechart.crawl.visitor import Visitor
@@ -85,9 +83,7 @@ class Run:
         self.seeds = Seeds(settings, store, self.fetcher, self.rewrite, self.starts[0], is_quick)
         self.render_policy = RenderPolicy(settings.browser, store, sees_all=self.schedule.plan is Plan.FULL)
         self.visitor = visitor = self._new_visitor()
-        placement = Placement(may_move=options.is_command)
-        second_parser = SecondParser(settings, self.starts, self._sessions, self._hooks, placement)
-        self.workers = Workers(settings, visitor, self.fetcher, second_parser, placement)
+        self.workers = Workers(settings, visitor, self.fetcher)
         trials = Trials(self._sessions, visitor, settings.secrets.has_credentials)
         kinds = PageKinds(store, self.scope, self.rewrite, save=lambda: self.frontier.save_visits())
         self.learner = Learner(store, self.scope, kinds, is_full=self.schedule.plan is Plan.FULL)

@@ -1,7 +1,7 @@
 """Pages that no link may reach: those of seed sitemaps, and those that the ledger lists."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from urllib.parse import quote
 
 from sitechart.core import urls
@@ -45,8 +45,7 @@ class Seeds:
         return batch
 
     def _all(self) -> Iterator[list[Discovery]]:
-        seeded = self._seeded()
-        while batch := list(islice(seeded, _BATCH)):
+        for batch in batched(self._seeded(), _BATCH, strict=False):
             known = self._store.ledger.known(batch) if self._is_quick else ()
             if wanted := [Discovery(url, 1, FoundBy.SEED) for url in batch if url not in known]:
                 yield wanted

@@ -116,9 +116,7 @@ class Traps:
 
     def _adds_text(self, lines: Lines) -> bool:
         known = len(self._lines)
-        self._lines.add(lines.longest())  # which settles it for nearly every real page
-        if len(self._lines) == known:
-            self._lines |= lines.hashes()
+        self._lines |= lines.hashes()
         return len(self._lines) > known
 
     def _adds_links(self, name: str, url: str, links: Sequence[str]) -> bool:

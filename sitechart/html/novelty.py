@@ -8,7 +8,7 @@ from zlib import crc32
 
 from sitechart.core import urls
 from sitechart.core.records import Page
-from sitechart.html.outline import longest_text, skim_outline
+from sitechart.html.outline import read_outline
 
 _MAX_TEXT = 100_000  # the pages of a trap are small
 _SHORT_LINE = 200  # only these are searched for dates and for words from the URL
@@ -48,14 +48,13 @@ class Lines:
         choices = " ".join([query, *path.split("/")[3:]]).strip()
         self._echoed = frozenset(_words(_folded(unquote_plus(choices)))) if choices else frozenset()
 
-    def longest(self) -> int:
-        """The hash of the line that is likeliest to be the page's own."""
-        return self._hash(_folded(longest_text(self._outline)))
-
     def hashes(self) -> set[int]:
         """With its pictures, in which alone a gallery's pages differ."""
-        texts, pictures = skim_outline(self._outline)
-        return {self._hash(_folded(text)) for text in set(texts)} | {crc32(source.encode()) for source in pictures}
+        blocks = read_outline(self._outline)
+        texts, pictures = [block.text for block in blocks], [*block.media for block in blocks]
+        return {self._hash(_folded(text)) for text in set(texts)} | {
+            crc32(source.partition("?")[0].encode()) for source in pictures
+        }
 
     def _hash(self, line: bytes) -> int:
         return _short_line_hash(line, self._echoed) if len(line) < _SHORT_LINE else crc32(_without_numbers(line))

@@ -7,9 +7,9 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
+from compression import zstd
 from dataclasses import dataclass, field
 
-import zstandard
 from lxml import etree
 
 from sitechart.html.tree import Element
@@ -17,7 +17,6 @@ from sitechart.html.tree import Element
 # The five codes that Windows-1252 leaves out, so that not even garbled text holds them.
 _OPEN, _CLOSE, _MARK, _VALUE_END, _LINK_END = "\x81", "\x8d", "\x8f", "\x90", "\x9d"
 _PIECES = re.compile("(\x81.|\x8d|\x8f.[^\x8f\x90]*+\x90|\x9d)")
-_PICTURE = re.compile("\x8fm([^\x8f\x90?]*+)")
 HEADING, TOP_HEADING, FORM, DATA, _HIDDEN = "h", "1", "f", "j", "x"
 _HIDDEN_TAG = "sitechart-hidden"
 _LABELS = {
@@ -89,8 +88,7 @@ class Block:
 
 def write_outline(main: Element, lowered: bytes, data: bytes) -> bytes:
     """`data` is the page's structured data, a value on each line. This renames the tree's hidden elements."""
-    if not hasattr(_this_thread, "compressor"):  # each of these serves one thread at a time
-        _this_thread.compressor = zstandard.ZstdCompressor(1)
+    if not hasattr(_this_thread, "stylesheet"):  # it serves one thread at a time
         _this_thread.stylesheet = _stylesheet()
     for sign, hidden_in in _HIDING:
         for element in hidden_in(main) if sign.search(lowered) else ():
@@ -98,8 +96,7 @@ def write_outline(main: Element, lowered: bytes, data: bytes) -> bytes:
     marked = bytes(_this_thread.stylesheet(main))
     if data:
         marked += (_OPEN + DATA).encode() + data.replace(b"\n", (_CLOSE + _OPEN + DATA).encode())
-    packed: bytes = _this_thread.compressor.compress(marked)
-    return packed
+    return zstd.compress(marked, 1)
 
 
 def _stylesheet() -> etree.XSLT:
@@ -122,22 +119,8 @@ def read_outline(outline: bytes) -> list[Block]:
     return reader.finish()
 
 
-def skim_outline(outline: bytes) -> tuple[list[str], list[str]]:
-    """Only its runs of text and its pictures, which is many times quicker than reading it."""
-    marked = _marked(outline)
-    return _PIECES.split(marked)[::2], _PICTURE.findall(marked)
-
-
-def longest_text(outline: bytes) -> str:
-    """The longest run of text in its longest block."""
-    return max(_PIECES.split(max(_marked(outline).split(_CLOSE), key=len))[::2], key=len)
-
-
 def _marked(outline: bytes) -> str:
-    if not hasattr(_this_thread, "decompressor"):
-        _this_thread.decompressor = zstandard.ZstdDecompressor()
-    marked: bytes = _this_thread.decompressor.decompress(outline) if outline else b""
-    return marked.decode(errors="replace")
+    return zstd.decompress(outline).decode(errors="replace") if outline else ""
 
 
 @dataclass(slots=True)

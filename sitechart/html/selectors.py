@@ -5,19 +5,17 @@ import warnings
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
+lazy from bs4 import BeautifulSoup, UnusualUsageWarning
+lazy from cssselect import HTMLTranslator, SelectorError
 
 from sitechart.core.hooks import PageProcessor
 from sitechart.core.text import one_line
 from sitechart.html.document import Document
 from sitechart.html.tree import Element
 from sitechart.settings import Settings
-
-if TYPE_CHECKING:
-    from bs4 import BeautifulSoup
 
 _MAX_FIELD = 100_000
 _NUMBER = "data-sitechart-number"
@@ -59,7 +57,7 @@ def _compiled(selector: str) -> Callable[[Element], list[Element]]:
     """As XPath, which runs in C. Beautiful Soup knows more of CSS, and is several times slower."""
     try:
         return etree.XPath(HTMLTranslator().css_to_xpath(selector))
-    except (SelectorError, etree.XPathSyntaxError):
+    except SelectorError, etree.XPathSyntaxError:
         return partial(_select_in_soup, selector)
 
 
@@ -71,9 +69,7 @@ def _select_in_soup(selector: str, root: Element) -> list[Element]:
     return [elements[int(str(tag[_NUMBER]))] for tag in soup.select(selector) if tag.has_attr(_NUMBER)]
 
 
-def _soup(markup: str) -> "BeautifulSoup":
-    from bs4 import BeautifulSoup, UnusualUsageWarning  # slow to load, and rarely needed
-
+def _soup(markup: str) -> BeautifulSoup:
     # These warn that a site's page looks like XML or a file name, which no owner can act on.
     warnings.filterwarnings("ignore", category=UnusualUsageWarning, module=__name__)
     return BeautifulSoup(markup, "lxml")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
 from sitechart.core import urls
 from sitechart.core.records import FoundBy, Novelty
@@ -24,7 +24,8 @@ class Trap:
     @property
     def start(self) -> str:
         """How its URLs begin, up to where their words or numbers vary."""
-        origin, prefix = urls.origin(self.first), commonprefix([self.first, self.last])  # noqa: RUF071 - not paths
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(self.first, self.last, strict=False))
+        origin, prefix = urls.origin(self.first), "".join(character for character, _ in shared)
         return origin + re.split(r"(?<=[/?&=])(?=[^/?&=]*$)|(?<=[/=])(?=[0-9])", prefix[len(origin) :])[0]
 
     @property

@@ -62,7 +62,7 @@ def serve(root: Path, request: Request, max_bytes: int) -> Reply:
         return _read(file, request, max_bytes) if file else Reply(request.url, 404)
     except PermissionError:
         return Reply(request.url, 403)
-    except (OSError, ValueError, RuntimeError):  # a name that no file can have, or a loop of links
+    except OSError, ValueError, RuntimeError:  # a name that no file can have, or a loop of links
         return Reply(request.url, 404)
 
 

@@ -15,13 +15,6 @@ class AddressRefused(Exception):
     """Not an OSError, so that it passes through urllib3 and requests as it is."""
 
 
-class _Socket(socket.socket):
-    def settimeout(self, value: float | None) -> None:
-        """urllib3 sets it twice for each request, and each system call hands the GIL to another thread."""
-        if value != self.gettimeout():
-            super().settimeout(value)
-
-
 class Exchange:
     """One request and its response. Socket time-outs are per read, so a dripping server outlasts them."""
 
@@ -35,14 +28,14 @@ class Exchange:
     def remaining(self) -> float:
         return max(self.deadline - time.monotonic(), 0.001)
 
-    def connect(self, host: str, port: int) -> "socket.socket":
+    def connect(self, host: str, port: int) -> socket.socket:
         """Resolve the name once and connect to an address that was vetted, so that DNS cannot change its mind."""
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         allowed = [each for each in found if is_allowed(str(each[4][0]), self._allow_private)]
         failure: Exception = AddressRefused(f"{host} is at {found[0][4][0]}")
         for tried, (family, kind, protocol, _, address) in enumerate(allowed):
             try:
-                self.socket = _Socket(family, kind, protocol)
+                self.socket = socket.socket(family, kind, protocol)
                 self.socket.settimeout(self.remaining / min(len(allowed) - tried, 2))
                 self.socket.connect(address)
             except OSError as error:

@@ -12,6 +12,7 @@ from typing import Any
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from requests.structures import CaseInsensitiveDict
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from sitechart.core import urls
@@ -34,18 +35,21 @@ _this_thread = threading.local()
 
 
 class _Response(http.client.HTTPResponse):
-    def _read_status(self) -> tuple[str, int, str]:
+    def begin(self, **options: Any) -> None:
         """http.client steps over a 100, but would take 103 Early Hints for the answer."""
-        version, status, reason = super()._read_status()  # type: ignore[misc]
-        return version, 100 if status in (102, 103) else status, reason
+        super().begin(**options)
+        while self.status in (102, 103):
+            self.headers = None  # type: ignore[assignment]  # or it takes the answer for read
+            super().begin(**options)
 
 
 class _Connection(HTTPConnection):
     response_class = _Response
 
     def _new_conn(self) -> socket.socket:
+        """Private, but the only step between resolving a name and TLS; so requirements.txt bounds urllib3."""
         exchange: Exchange = _this_thread.exchange
-        return exchange.connect(self._dns_host, self.port)
+        return exchange.connect(self.host, self.port)
 
     def putrequest(self, method: str, url: str, *arguments: Any, **options: Any) -> None:
         """The target as it was checked, and as the site spells it. urllib3 puts its escapes in capitals."""
@@ -98,7 +102,7 @@ class _Adapter(HTTPAdapter):
 
     def build_response(self, req: Any, resp: Any) -> requests.Response:
         """Without the parsing of cookies and charsets, which most pages do not need."""
-        response = requests.Response.__new__(requests.Response)
+        response = requests.Response()
         response.raw = resp
         return response
 
@@ -144,9 +148,9 @@ class Wire:
         return reply
 
     def _exchange(self, request: Request, target: str) -> Reply:
-        prepared = requests.PreparedRequest.__new__(requests.PreparedRequest)  # preparing it would rewrite the URL
+        prepared = requests.PreparedRequest()  # preparing it would rewrite the URL
         prepared.method, prepared.url, prepared.body = request.method, target, request.body
-        prepared.headers = dict(request.headers)  # type: ignore[assignment]
+        prepared.headers = CaseInsensitiveDict(request.headers)
         if request.body is not None:
             prepared.headers["Content-Length"] = str(len(request.body))
         began = time.monotonic()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 from sitechart.core import urls
@@ -78,7 +78,7 @@ class Audit:
         """After the listing. Returns how many findings there are of each kind."""
         auditing, entries = self._store.auditing, self._store.auditing.entries()
         with ThreadPoolExecutor(night.settings.crawl.workers) as pool:
-            while batch := list(islice(entries, _AT_ONCE)):
+            for batch in batched(entries, _AT_ONCE, strict=False):
                 unseen = [entry.url for entry in batch if self._needs_a_look(entry.url)]
                 trails = dict(zip(unseen, pool.map(self._look_at, unseen), strict=True))
                 for entry in batch:

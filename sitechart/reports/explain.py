@@ -7,7 +7,7 @@ from sitechart.core import urls
 from sitechart.core.dates import write_date
 from sitechart.core.errors import SettingsError, SitechartError
 from sitechart.core.reasons import LEARNT, Reason, describe
-from sitechart.core.records import SPARED, Discovery, FoundBy, Visit
+from sitechart.core.records import Discovery, FoundBy, Visit
 from sitechart.core.text import counted
 from sitechart.core.tokens import without_tokens
 from sitechart.crawl.rewriting import Cleaner
@@ -130,9 +130,7 @@ def _visited(visit: Visit, is_listed: bool) -> Iterator[str]:
         return
     if page.bad_canonical or (is_listed and page.canonical not in ("", visit.url)):
         yield f"Canonical: {page.bad_canonical or page.canonical}, which was ignored"
-    if (rendering := visit.rendering) and rendering.why == SPARED:
-        yield f"Rendered: no ({SPARED})"
-    elif rendering:
+    if rendering := visit.rendering:
         gains = counted(len(rendering.gained_links), "link") + (" and its content" if rendering.gained_content else "")
         trouble = f"; {rendering.trouble}" if rendering.trouble else ""
         yield f"Rendered: yes ({rendering.why}); it gained {gains}{trouble}"

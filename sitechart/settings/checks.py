@@ -7,6 +7,8 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 
+lazy import soupsieve
+
 from sitechart.core import urls
 from sitechart.core.addresses import may_be_allowed
 
@@ -117,8 +119,6 @@ def pattern(value: object) -> re.Pattern[str]:
 
 
 def selector(value: object) -> str:
-    import soupsieve  # slow to load, and rarely needed
-
     try:
         soupsieve.compile(text(value))
     except (soupsieve.SelectorSyntaxError, NotImplementedError) as error:

@@ -4,12 +4,12 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import field, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+lazy from difflib import get_close_matches
 
 from sitechart.core.errors import SettingsError
 from sitechart.settings.checks import Check
 
-Table = TypeVar("Table")
 # Each table is a dataclass of settings or, where users choose the keys, the checks for a key and its value.
 Tables = Mapping[str, type | tuple[Check, Check]]
 
@@ -77,7 +77,7 @@ def build(declared: Tables, given: Mapping[str, Any], folder: Path) -> dict[str,
     return built
 
 
-def build_table(
+def build_table[Table](
     kind: type[Table], given: object, name: str, folder: Path, homes: Mapping[str, str] | None = None
 ) -> Table:
     if not isinstance(given, dict):
@@ -109,8 +109,6 @@ def _anchored(value: object, folder: Path) -> object:
 
 
 def _nearest(name: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches  # only needed for a mistake
-
     if any(word in name.lower() for word in ("token", "auth", "password", "cookie", "key")):
         return "secrets come only from the environment, as .env.example shows"
     close = get_close_matches(name.lower(), list(known), n=1)

@@ -87,11 +87,7 @@ class Fetch:
 @dataclass(frozen=True, kw_only=True)
 class Browser:
     mode: str = setting("auto", one_of("auto", "always", "never"), "Which pages to render: `auto`, `always`, `never`.")
-    workers: int | None = setting(
-        None,
-        whole(1, 64),
-        "Browsers at a time. Unset, an app gets two if the machine has three cores and 2 GB, else one.",
-    )
+    workers: int = setting(1, whole(1, 64), "Browsers at a time. Each wants a core and about 300 MB.")
     timeout: float = setting(30, checks.some_time, "Give up on a page after this long without progress.")
     settle: float = setting(2, checks.duration, "The longest wait for a page's timers and animations, at each step.")
     max_expansions: int = setting(

@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain, islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from sitechart.core.errors import SitechartError
 from sitechart.store import schema
 
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `as_list(...)`
-_OLDEST_SQLITE = (3, 33)  # for UPDATE ... FROM
 _ROWS_AT_ONCE = 256  # times the widest table's columns, well under the 32,766 values that SQLite binds
 _PRAGMAS = """
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF; PRAGMA cache_size = -16000;
@@ -37,21 +36,15 @@ class Database(sqlite3.Connection):
 
     def insert(self, table: str, rows: Iterable[Sequence[object]], on_conflict: str = "") -> None:
         """Many rows a statement, since each statement must win the GIL back from the workers."""
-        remaining = iter(rows)
         start = f"INSERT INTO {table}" if on_conflict else f"INSERT OR REPLACE INTO {table}"
-        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        for batch in batched(rows, _ROWS_AT_ONCE, strict=False):
             marks = f"({','.join('?' * len(batch[0]))})"
-            while batch:
-                size = 2 ** (len(batch).bit_length() - 1)  # a power of two, so that few statements need compiling
-                values = list(chain.from_iterable(batch[:size]))
-                self.execute(f"{start} VALUES {','.join([marks] * size)} {on_conflict}", values)
-                batch = batch[size:]
+            self.execute(f"{start} VALUES {','.join([marks] * len(batch))} {on_conflict}", [*row for row in batch])
 
 
 @contextmanager
 def open_database(path: Path | None, *, scratch: bool = False, read_only: bool = False) -> Iterator[Database]:
     """With `scratch`, or without a path, all is done on a copy that SQLite deletes, even after a kill."""
-    _check_sqlite()
     try:
         if path and read_only:
             with closing(_connect(path, "ro")) as db:
@@ -68,19 +61,6 @@ def open_database(path: Path | None, *, scratch: bool = False, read_only: bool =
             yield db
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise SitechartError(_advice(error, path)) from error
-
-
-def _check_sqlite() -> None:
-    fix = "use a Python with a newer one, as Debian 11 and Ubuntu 22.04 have"
-    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
-        raise SitechartError(
-            f"sitechart needs SQLite 3.33 or newer, and this Python has {sqlite3.sqlite_version}; {fix}"
-        )
-    try:
-        with closing(sqlite3.connect(":memory:")) as db:
-            db.execute("SELECT json_array()")
-    except sqlite3.OperationalError:
-        raise SitechartError(f"this Python's SQLite was built without JSON; {fix}") from None
 
 
 def _connect(path: Path | None, mode: str) -> Database:

@@ -27,7 +27,7 @@ _RECORDS = f"""
         'fetched_at', {_DATE.format("fetched_at")},
         'found_on', nullif(found_on, ''),
         'rendered', json(iif({WAS_RENDERED}, 'true', 'false')),
-        'render_reason', iif({WAS_RENDERED}, {of_rendering("why")}, NULL),
+        'render_reason', {of_rendering("why")},
         'redirects_to', ifnull(nullif(redirect, ''), nullif(refresh, '')),
         'in_sitemap', json(iif(:judged, iif(l.id, 'false', 'true'), 'null')),
         'reason', ifnull(l.reason, nullif(v.reason, '')),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
-from sitechart.core.records import SPARED, Discovery, Page, Rendering, Visit
+from sitechart.core.records import Discovery, Page, Rendering, Visit
 
 ANSWER = [name for name in Visit._fields if name not in ("url", "page", "rendering")]
 _AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "guesses", "malformed", "ignored"]
@@ -32,7 +32,7 @@ def of_rendering(field: str) -> str:
     return f"json_extract(nullif(rendering, ''), '$.{field}')"
 
 
-WAS_RENDERED = f"ifnull({of_rendering('why')} != '{SPARED}', FALSE)"
+WAS_RENDERED = "ifnull(rendering != '', FALSE)"
 
 
 def pack_page(page: Page, rendering: Rendering | None) -> tuple[object, ...]:

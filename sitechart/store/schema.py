@@ -113,6 +113,10 @@ MIGRATIONS = [
     -- What an interrupted run had staged.
     CREATE TABLE interrupted (url TEXT PRIMARY KEY, {_ANSWER_2}) WITHOUT ROWID;
     """,
+    """
+    -- Version 2 stored a rendering for samples that it had not rendered.
+    UPDATE pages SET rendering = '' WHERE nullif(rendering, '') ->> 'why' = 'its scripts did nothing on pages like it';
+    """,
 ]
 
 

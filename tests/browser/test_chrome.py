@@ -12,6 +12,8 @@ from tests.support.processes import descendants, running, wait_until
 from tests.support.scripts import article, found, scripted
 from tests.support.server import Answer, links, page
 
+pytestmark = pytest.mark.own_chrome
+
 
 @pytest.mark.parametrize(
     "hazard", ["for (;;);", "const hoard = []; for (;;) hoard.push(new Array(1e6).fill(1.5))", "get('hang')"]

@@ -74,13 +74,12 @@ def test_a_tab_that_loads_a_list_of_its_own(project, site):
     assert project.run() == found(1, 2)
 
 
-def test_a_menu_is_tried_for_a_layout_and_a_tab_for_as_long_as_it_gives_more(project, site):
+def test_menus_and_tabs_are_opened_on_every_page(project, site):
     html = '<nav><button id="m" aria-expanded="false">=</button></nav><b id="t" role="tab" aria-selected="false">x</b>'
     code = """add('<h1>' + location.pathname); m.onclick = () => get('menu').then(() => add(link('menu')));
         t.onclick = () => add(link(location.pathname.slice(-1)))"""
     site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/app/*": scripted(code, html), "/menu": ""})
     assert set(found("menu", *range(6))) < set(project.run(browser={"mode": "always"}))
-    assert len(site.hits("/menu")) <= 3
 
 
 def test_a_pager_that_only_posts_its_form_is_a_warning(project, site):
@@ -148,16 +147,6 @@ def test_tabs_that_differ_in_a_number_are_all_opened_only_if_they_give_links(pro
     site["/"] = article("home", *tabs((f"Year {n}" for n in range(9)), on_open))
     assert project.run() == (found(*range(9)) if gives_links else ["/"])
     assert site.asked.count("/opened") == (9 if gives_links else 4)
-
-
-def test_a_tab_that_gives_nothing_is_not_opened_on_every_sample(project, site):
-    names = ["red", "green", "blue", "pink", "grey", "teal"]
-    site["/"] = page("home", *(f"/{name}" for name in names))
-    for name in names:
-        code, html = tabs(["Details"], "get('opened')")
-        site[f"/{name}"] = article(name, code, f'{html}<div class="{name}"></div>')
-    project.run()
-    assert (len(rendered(project)), site.asked.count("/opened")) == (6, 3)
 
 
 def test_a_timer_that_looks_at_the_clock_is_waited_out(project, site):

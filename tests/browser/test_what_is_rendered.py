@@ -40,6 +40,7 @@ def test_the_longest_list_of_a_layout_is_sampled_too(project, site):
     assert {"/p-4", "/p-5"} < set(project.run())
 
 
+@pytest.mark.own_chrome
 def test_always_render_urls_and_two_browsers(project, site):
     site.update({"/": page("home", "/a", "/b"), "/a": page("a"), "/b": page("b")})
     project.run(browser={"render_urls": "/a$"})
@@ -48,12 +49,24 @@ def test_always_render_urls_and_two_browsers(project, site):
     assert rendered(project) == ["/", "/a", "/b"]
 
 
-@pytest.mark.parametrize("is_useful", [False, True])
-def test_a_timer_is_waited_for_only_where_it_changes_the_page(project, site, is_useful):
-    code = f"add('<h1>' + location.pathname); setTimeout(() => {{ get('tick'); {int(is_useful)} && add('More') }}, 700)"
-    site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/app/*": scripted(code), "/tick": ""})
-    project.run(browser={"workers": 1})
-    assert sum("Waited for" in project.explain(f"/app/{n}") for n in range(6)) == (6 if is_useful else 2)
+def test_a_timer_is_waited_for_though_it_did_nothing_on_other_pages(project, site):
+    code = "add('<h1>' + location.pathname); setTimeout(() => location.pathname == '/app/last' && add(link(1)), 400)"
+    site.update({"/": page("home", *(f"/app/{n}" for n in [1, 2, 3, "last"])), "/app/*": scripted(code)})
+    assert "/p-1" in project.run()
+
+
+def test_each_layout_is_sampled_though_its_scripts_were_idle_on_others(project, site):
+    kinds = ["red", "green", "blue", "pink", "grey", "last"]
+    site.update(
+        {
+            f"/{kind}": article(kind, "", f'<div class="{kind}">{kind}</div><script src="/all.js"></script>')
+            for kind in kinds
+        }
+    )
+    site.update(
+        {"/": page("home", *kinds), "/all.js": script("onload = () => document.title == 'la' + 'st' && add(link(1))")}
+    )
+    assert "/p-1" in project.run()
 
 
 def test_the_page_sees_a_desktop_window(project, site):

@@ -69,6 +69,7 @@ def test_progress_is_shown_only_on_a_terminal(project, site):
     os.close(theirs)
 
 
+@pytest.mark.chrome
 def test_the_shipped_config_crawls_the_demo_offline(project):
     shutil.copytree(ROOT / "demo", project.folder / "demo")
     shutil.copy(ROOT / "config.toml", project.config)
@@ -84,23 +85,3 @@ def test_vv_shows_the_traceback_of_a_lost_page(project, site, monkeypatch):
     monkeypatch.setattr("sitechart.parser.says_missing", lambda title, *_: 1 / len(title) < 0)
     shown = [project.run(flag) and "Traceback" in project.output for flag in ("-v", "-vv")]
     assert shown == [False, True]
-
-
-def test_the_wheel_runs_beside_a_programs_own_modules(tmp_path):
-    source, programs, work = tmp_path / "source", tmp_path / "installed", tmp_path / "work"
-    shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "tests", "benchmarks", "build"))
-    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--disable-pip-version-check"]
-    subprocess.run([sys.executable, "-m", "pip", "install", *options, "--target", programs, source], check=True)
-    shutil.copytree(source / "demo", work / "demo")
-    shutil.copy(source / "config.toml", work)
-    shutil.rmtree(source)
-
-    def python(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(programs)}
-        return subprocess.check_output([sys.executable, *arguments], cwd=work, env=environment, text=True)
-
-    assert python("-c", "from crawler import Crawler; print(Crawler.__module__)") == "sitechart.crawler\n"
-    for name in "parser", "fetcher", "sitemap", "crawler":
-        (work / f"{name}.py").write_text("raise SystemExit('not ours')")
-    assert "13 URLs listed" in python("-m", "sitechart", "-c", "config.toml")
-    assert "13 URLs listed" in python(programs / "bin/sitechart", "-c", "config.toml")

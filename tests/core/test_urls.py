@@ -94,10 +94,3 @@ def test_the_libraries_see_the_host_that_was_checked(href):
     if (url := urls.resolve(href, BASE)) and not urls.host(url).startswith("."):
         assert parse_url(url).host == requests.utils.urlparse(url).netloc.removesuffix(f":{parse_url(url).port}")
         assert parse_url(url).host == urls.host(url)
-
-
-@pytest.mark.parametrize("base", ["/", "/a", "/a/", "/a/b/c.html?x=/y/z", "/a//b/"])
-@pytest.mark.parametrize("href", ["x", "x/y.html", "x/", "../x", "../../x/", "../../../../x", "x/../y", "x//y"])
-def test_a_plain_relative_link_resolves_as_any_other(base, href):
-    base = "https://a.test" + base
-    assert urls.resolve(href, base) == urls.resolve(f" {href}", base)

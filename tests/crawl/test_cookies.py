@@ -1,5 +1,7 @@
 """A cookie lives for one chain of redirects or one rendering."""
 
+import pytest
+
 from tests.support.server import Answer, page, redirect
 
 
@@ -51,6 +53,7 @@ def test_a_cookie_takes_no_redirect_past_the_rules(project, site):
     assert "/skipped" not in site.asked
 
 
+@pytest.mark.chrome
 def test_each_rendering_starts_without_cookies(project, site):
     code = """document.title = 'seen ' + document.cookie; r.textContent = location.pathname;
         document.cookie = 'js=1'; onpagehide = () => document.cookie = 'left=1'; fetch('/' + 'data')"""

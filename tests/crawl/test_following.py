@@ -98,3 +98,15 @@ def test_page_numbers_are_tried_until_they_give_nothing(project, site, past_the_
     numbers = [1, 2, 4, 5, 6]
     assert project.run() == ["/", *(f"/item/{n}" for n in numbers), *(f"/list?page={n}" for n in numbers)]
     assert len(site.hits("/list")) < 12
+
+
+def test_subdomains_are_crawled_only_if_asked(project):
+    for folder, html in {"www": page("home", "https://blog.site.test/"), "blog": page("blog")}.items():
+        (project.folder / folder).mkdir()
+        (project.folder / folder / "index.html").write_text(html)
+    project.set(crawl={"start_urls": "site.test"}, origins={"site.test": "www", "blog.site.test": "blog"})
+    blog = project.sitemap.with_name("sitemap-blog.site.test.xml")
+    project.run()
+    assert not blog.exists()
+    project.run("--allow-subdomains")
+    assert "<loc>https://blog.site.test/</loc>" in blog.read_text()

@@ -81,6 +81,7 @@ def test_a_page_that_closes_to_the_public_leaves_though_members_see_no_change(pr
     assert project.run() == ["/"]
 
 
+@pytest.mark.chrome
 def test_an_app_is_rendered_for_the_public_too(project, site):
     site["/"] = (
         """<div id="r"></div><script>fetch('/' + 'data').then(x => x.text()).then(x => r.innerHTML = x)</script>"""

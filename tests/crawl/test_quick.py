@@ -62,6 +62,7 @@ def test_a_seed_gives_its_new_pages_and_is_not_read_again_unchanged(project, sit
 
 
 @pytest.mark.parametrize("newest_first", [True, False])
+@pytest.mark.chrome
 def test_view_more_is_pressed_only_as_far_as_needed(project, site, newest_first):
     board = Board(site, newest_first)
     code = """let n = 1; b.onclick = async () => { const rows = await get('rows/' + ++n); rows ? add(rows) : b.remove() }"""

@@ -11,7 +11,6 @@ from sitechart.core import urls
 from sitechart.core.addresses import is_allowed
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Request
-from sitechart.net import sockets
 from tests.support.fetching import fetcher_for
 from tests.support.server import page, redirect
 from tests.support.strategies import hrefs
@@ -54,7 +53,7 @@ def test_a_name_that_turns_private_is_refused_when_it_does(monkeypatch):
         raise ConnectionRefusedError
 
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, port, **__: [(2, 1, 6, "", (answers.pop(0), port))])
-    monkeypatch.setattr(sockets._Socket, "connect", refuse_to_connect)
+    monkeypatch.setattr(socket.socket, "connect", refuse_to_connect)
     with fetcher_for("http://turn.test/", obey_robots=False) as fetcher:
         failures = [fetcher.fetch(Request("http://turn.test/")).failure for _ in range(2)]
     assert (failures, connected) == ([Reason.CONNECTION, Reason.GUARD], ["93.184.216.34"])

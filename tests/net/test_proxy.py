@@ -1,4 +1,4 @@
-"""Headers, TLS and the proxy. The proxy is pproxy, on loopback."""
+"""Headers, TLS and the proxy. The proxy is tinyproxy, on loopback."""
 
 import socket
 import ssl
@@ -16,7 +16,7 @@ from tests.support.processes import wait_until
 from tests.support.scripts import found, scripted
 from tests.support.server import Answer, page, redirect
 
-PASSWORD, KEY = "p%ss:w0rd-51e2", "gate-5e1c77a9"
+PASSWORD, KEY = "pass.w0rd-51e2", "gate-5e1c77a9"
 
 
 def free_port():
@@ -35,7 +35,9 @@ def proxy(monkeypatch, tmp_path):
     """Its connections come from 127.0.0.9, by which a server knows them."""
     port = free_port()
     monkeypatch.setenv("PROXY_PASSWORD", PASSWORD)
-    command = [sys.executable, "-m", "pproxy", "-l", f"http://127.0.0.1:{port}/@127.0.0.9#me:{PASSWORD}"]
+    config = tmp_path / "tinyproxy.conf"
+    config.write_text(f"Listen 127.0.0.1\nPort {port}\nBind 127.0.0.9\nTimeout 30\nBasicAuth me {PASSWORD}\n")
+    command = ["tinyproxy", "-d", "-c", config]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             wait_until(lambda: is_listening(port))
@@ -61,6 +63,7 @@ def authority(tmp_path):
 
 
 @pytest.mark.parametrize("is_secure", [False, True])
+@pytest.mark.chrome
 def test_everything_goes_through_the_proxy(project, serve, proxy, authority, tmp_path, forbidden, is_secure):
     site, callers = secure_site(serve, authority) if is_secure else serve(), set()
     app = scripted(f"get('data').then(name => add(link(name))); fetch('{forbidden.origin}/x')")
@@ -75,11 +78,10 @@ def test_everything_goes_through_the_proxy(project, serve, proxy, authority, tmp
 
 
 @pytest.mark.parametrize("is_secure", [False, True])
-@pytest.mark.parametrize("fault", ["password", "port"])
-def test_a_failing_proxy_is_named(project, serve, proxy, authority, monkeypatch, is_secure, fault):
+@pytest.mark.parametrize("fault", ["login", "port"])
+def test_a_failing_proxy_is_named(project, serve, proxy, authority, is_secure, fault):
     site = secure_site(serve, authority) if is_secure else serve()
-    monkeypatch.setenv("PROXY_PASSWORD", "not-the-right-one")
-    address = proxy if fault == "password" else f"127.0.0.1:{free_port()}"
+    address = proxy.partition("@")[2] if fault == "login" else f"127.0.0.1:{free_port()}"
     project.run(code=1, crawl={"start_urls": site.origin}, fetch={"proxy": address})
     assert "fetch.proxy" in project.output
     assert site.asked == []
@@ -107,6 +109,7 @@ def test_a_proxy_variable_is_named_when_the_network_fails(project, monkeypatch):
     assert 'fetch.proxy = "$HTTPS_PROXY"' in project.output
 
 
+@pytest.mark.chrome
 def test_headers_go_to_the_site_alone_and_stay_secret(project, site, other, monkeypatch):
     monkeypatch.setenv("GATE_KEY", KEY)
     other.plain("/x")

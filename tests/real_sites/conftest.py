@@ -26,6 +26,10 @@ QUIET = {
 }
 
 
+def pytest_itemcollected(item):
+    item.add_marker("own_chrome")
+
+
 def run(*command, **options):
     done = subprocess.run(
         list(map(str, command)),
@@ -104,5 +108,14 @@ def installed(name):
     """A folder of `apps`, with its packages."""
     folder = WORK.with_name(f".work-{name}") if name != "." else WORK
     shutil.copytree(Path(__file__).with_name("apps") / name, folder, dirs_exist_ok=True)
-    run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", cwd=folder)
+    run(
+        "npm",
+        "install",
+        "--ignore-scripts",
+        "--engine-strict",
+        "--no-audit",
+        "--no-fund",
+        "--no-update-notifier",
+        cwd=folder,
+    )
     return folder

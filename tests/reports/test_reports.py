@@ -34,6 +34,7 @@ def crawled(project, site):
     return project
 
 
+@pytest.mark.chrome
 def test_explain_gives_each_urls_fate_without_a_request(crawled, site):
     site.log.clear()
     for path, phrases in {
@@ -58,6 +59,7 @@ def test_explain_gives_each_urls_fate_without_a_request(crawled, site):
     assert site.asked == []
 
 
+@pytest.mark.chrome
 def test_the_data_files_describe_the_crawl(crawled, site):
     record = crawled.records["/list"]
     assert (record["status"], record["depth"], record["link_count"], record["found_on"]) == (
@@ -80,6 +82,7 @@ def test_slow_pages_are_reported(project, site, monkeypatch):
     assert [url for url, *_ in project.issues("slow page")] == ["/"]
 
 
+@pytest.mark.chrome
 def test_the_report_in_a_browser_on_a_phone(crawled):
     with closing(Chrome(Settings.from_env())) as chrome:
         chrome.start()
@@ -100,5 +103,6 @@ def test_the_report_in_a_browser_on_a_phone(crawled):
         ) == [0, True, 380]
 
 
+@pytest.mark.chrome
 def test_the_report_may_load_nothing(crawled):
     assert """Policy" content="default-src 'none';""" in (crawled.data / "report.html").read_text()

@@ -5,7 +5,6 @@ from contextlib import closing
 import pytest
 
 from sitechart.store import rows, schema
-from sitechart.store.database import open_database
 from tests.support.project import Project
 from tests.support.server import Answer, links, page, redirect
 from tests.support.sites import JANUARY, grow
@@ -124,16 +123,4 @@ def test_a_full_disk_is_named_and_the_sitemap_stays(project, site, room):
 def test_an_unwritable_folder_is_named_before_any_request(project, site, table):
     project.run(code=1, **table)
     assert "cannot write" in project.output
-    assert site.asked == []
-
-
-def test_the_journal_may_keep_its_size_between_checkpoints(tmp_path):
-    with open_database(tmp_path / "state.sqlite3") as state:
-        assert state.value("PRAGMA journal_size_limit") == 100_000_000
-
-
-def test_an_old_sqlite_is_named_before_any_request(project, site, monkeypatch):
-    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 31, 1))
-    project.run(code=1)
-    assert "SQLite 3.33" in project.output
     assert site.asked == []

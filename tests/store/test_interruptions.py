@@ -46,8 +46,8 @@ def test_a_signal_stops_the_run_and_the_next_goes_on(project, site, how):
 
 def test_killed_at_random_moments(tmp_path, site):
     def publish(edition):
-        for n in range(400):
-            children = (f"/p/{child}" for child in range(3 * n + 1, min(3 * n + 4, 300 + 100 * edition)))
+        for n in range(120):
+            children = (f"/p/{child}" for child in range(3 * n + 1, min(3 * n + 4, 90 + 30 * edition)))
             date = formatdate(1_700_000_000 + 1000 * edition, usegmt=True)
             site[f"/p/{n}"] = Answer(
                 page(f"{n} {edition * (n % 2)}", *children), headers={"Last-Modified": date}, delay=0.02

@@ -1,4 +1,4 @@
-"""The files in released/ were written by version 0.1.0, for the site beside them."""
+"""Each folder in released/ has a site, and the files that a release wrote for it: 1 is version 0.1.0, and 2 is 0.2.0."""
 
 import gzip
 import shutil
@@ -8,25 +8,28 @@ from pathlib import Path
 import pytest
 
 RELEASED = Path(__file__).with_name("released")
+STATES = sorted(RELEASED.glob("*/*.sqlite3.gz"))
+
+pytestmark = pytest.mark.chrome
 
 
-@pytest.fixture(params=["published", "withheld"])
+@pytest.fixture(params=STATES, ids=lambda state: f"{state.parent.name}-{state.name[:5]}")
 def upgraded(project, request):
-    shutil.copytree(RELEASED / "site", project.folder / "site", copy_function=shutil.copy)
+    packed = request.param
+    shutil.copytree(packed.with_name("site"), project.folder / "site", copy_function=shutil.copy)
     project.data.mkdir()
-    state = gzip.decompress((RELEASED / f"{request.param}.sqlite3.gz").read_bytes())
-    (project.data / "state-site.test.sqlite3").write_bytes(state)
+    name = packed.stem if "@" in packed.name else "state-site.test.sqlite3"
+    (project.data / name).write_bytes(gzip.decompress(packed.read_bytes()))
     project.sitemap.parent.mkdir()
-    shutil.copy(RELEASED / "sitemap.xml", project.sitemap)
+    shutil.copy(packed.with_name("sitemap.xml"), project.sitemap)
     project.origin = "https://site.test"
     project.set(crawl={"start_urls": project.origin}, origins={project.origin: "site"})
     return project
 
 
 def test_every_date_is_kept(upgraded, days_later):
-    dates = upgraded.dates
-    dates["/a.html?z=1&b=2"] = dates.pop("/a.html?b=2&z=1")
-    days_later(max(0, 1_798_950_000 - time.time()) / 86400)  # to after the files were written
+    dates = {url.replace("b=2&z=1", "z=1&b=2"): date for url, date in upgraded.dates.items()}  # as the site spells it
+    days_later(max(0, 1_799_200_000 - time.time()) / 86400)  # to after the files were written
     for _ in range(2):
         days_later(1)
         upgraded.run("-q")
@@ -35,13 +38,14 @@ def test_every_date_is_kept(upgraded, days_later):
 
 
 def test_the_dates_come_from_the_state_file_alone(upgraded):
+    date = upgraded.dates["/"]
     upgraded.sitemap.unlink()
     upgraded.run()
-    assert upgraded.dates["/"] == "2024-01-02T00:00:00+00:00"
+    assert upgraded.dates["/"] == date
 
 
 def test_a_dry_run_and_explain_leave_the_file_as_it_is(upgraded):
-    before = (state := upgraded.data / "state-site.test.sqlite3").read_bytes()
-    assert "lastmod: 2024-01-02" in upgraded.explain("/")
+    before = (state := next(upgraded.data.glob("*.sqlite3"))).read_bytes()
+    assert f"lastmod: {upgraded.dates['/']}" in upgraded.explain("/")
     upgraded.run("--dry-run")
     assert state.read_bytes() == before

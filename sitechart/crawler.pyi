@@ -1,0 +1,1 @@
+from crawler import *  # noqa: F403

@@ -1,1 +1,0 @@
-../fetcher.py

@@ -1,0 +1,1 @@
+from fetcher import *  # noqa: F403

@@ -1,0 +1,1 @@
+from parser import *  # noqa: F403

@@ -41,6 +41,10 @@ class _Response(http.client.HTTPResponse):
         while self.status in (102, 103):
             self.headers = None  # type: ignore[assignment]  # or it takes the answer for read
             super().begin(**options)
+        if not _this_thread.target.startswith(
+            "/"
+        ):  # tinyproxy hangs up after each forwarded answer, and does not say so
+            self.will_close = True
 
 
 class _Connection(HTTPConnection):

@@ -41,9 +41,8 @@ class _Response(http.client.HTTPResponse):
         while self.status in (102, 103):
             self.headers = None  # type: ignore[assignment]  # or it takes the answer for read
             super().begin(**options)
-        if not _this_thread.target.startswith(
-            "/"
-        ):  # tinyproxy hangs up after each forwarded answer, and does not say so
+        # tinyproxy hangs up after each forwarded answer, and does not say so.
+        if not _this_thread.target.startswith("/"):
             self.will_close = True
 
 

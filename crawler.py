@@ -1,14 +1,16 @@
 """The breadth-first crawl, `Crawler` for programs, and `main()` for the command line.
 
-A URL's journey: frontier -> fetch -> (render) -> parse -> stage -> listing -> ledger -> sitemap and reports.
+A URL's journey: frontier -> fetch -> (render) -> parse -> stage -> model -> ledger -> sitemap and reports.
 """
 
 import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from importlib import import_module
 from typing import Self
 
@@ -17,103 +19,276 @@ from sitechart.cli.console import Console
 from sitechart.cli.process import prepare_process
 from sitechart.core.errors import Busy, SitechartError
 from sitechart.core.hooks import Downloader, Hooks, PageProcessor, Scheduler, UrlPolicy
-from sitechart.core.lanes import BROWSER, HELD, LEDGER
 from sitechart.core.options import Options
-from sitechart.core.records import SHELL, Discovery, Download, FoundBy, Novelty, Page, Rendering, Reply, Request, Visit
+from sitechart.core.records import (
+    BROWSER,
+    SHELL,
+    Answer,
+    Discovery,
+    Page,
+    Rendering,
+    Reply,
+    Request,
+    Task,
+    Visit,
+    Worth,
+)
 from sitechart.reports.stats import PageRecord, Result, Stats
 from sitechart.settings import Settings
 
 # These load requests and lxml, which --help and a bad config should not wait for.
-lazy from sitechart.crawl.backlog import Backlog
-lazy from sitechart.crawl.run import Run
+lazy from sitechart.crawl.admission import Admission
+lazy from sitechart.crawl.bounces import Bounces
+lazy from sitechart.crawl.budget import Budget
+lazy from sitechart.crawl.following import Follower
+lazy from sitechart.crawl.forecast import Forecast
+lazy from sitechart.crawl.frontier import Frontier
+lazy from sitechart.crawl.night import Night
+lazy from sitechart.crawl.redirects import RoundTrips
+lazy from sitechart.crawl.render_policy import RenderPolicy
+lazy from sitechart.crawl.rewriting import rewriter
+lazy from sitechart.crawl.schedule import Plan, Schedule, plan_for
+lazy from sitechart.crawl.scope import Scope
+lazy from sitechart.crawl.seeds import Seeds
+lazy from sitechart.crawl.turns import links_whose_turn_it_is
+lazy from sitechart.crawl.visitor import Visitor, new_visitor
+lazy from sitechart.crawl.window import Window
+lazy from sitechart.crawl.workers import Workers
+lazy from sitechart.crawl.worth import RoughVerdicts
+lazy from sitechart.fetcher import Fetcher
 lazy from sitechart.publish.finish import finish_run, prepare_run
 lazy from sitechart.reports.audit import Audit
 lazy from sitechart.reports.explain import explain
 lazy from sitechart.reports.faults import audit_lines
 lazy from sitechart.reports.jsonl import records
+lazy from sitechart.store.lifecycle import Store
+lazy from sitechart.store.location import opened_store
+lazy from sitechart.store.queue import Progress, Queued
 
 __all__ = ["Crawler", "PageRecord", "Reply", "Request", "Result", "Settings", "SitechartError", "Stats", "main"]
 
 log = logging.getLogger("sitechart")
 log.addHandler(logging.NullHandler())
 
-Progress = Callable[[int, int, float], None]  # the URLs done, those waiting, and the seconds left
 
-_MOST_HELD = 500
-_FROM_LEDGER_AT_ONCE = 200
+_COMMIT_EVERY = 0.5  # seconds
+_WINDOW_UNDER_A_SCHEDULER = 16  # what has been asked for cannot be overtaken
 
 
-def _crawl(run: Run, progress: Progress) -> None:
-    """This thread alone owns the frontier and the store; workers only visit."""
-    frontier, workers, budget, backlog = run.frontier, run.workers, run.budget, Backlog(run)
-    for found in [*map(Discovery, run.starts), *run.schedule.places_to_look()]:
-        frontier.offer(found)
-    while not (run.stop.is_set() or budget.is_late or budget.is_hopeless):
-        if frontier.waiting[HELD] >= _MOST_HELD:
-            frontier.release_held()
-        while lane := workers.open_lane(backlog.lanes()):
-            _dispatch(run, lane)
-        for _ in range(min(frontier.waiting[LEDGER], _FROM_LEDGER_AT_ONCE)):
-            _take_from_ledger(run)
-        if not (workers.in_flight or backlog.lanes() or frontier.has_unfollowed):
-            if run.follower.is_outage or not backlog.find_work():
-                break
-            continue
-        downloads = workers.downloads(waits=not frontier.has_unfollowed)
-        _follow_growing_lists(run)  # before any of them is recorded as finished
-        for download in [] if run.stop.is_set() else downloads:  # stopping cuts them short
-            _record(run, download)
-        frontier.save_if_due(workers.are_idle)
-        progress(
-            *run.forecast.update(budget.requests - workers.in_flight, frontier.waiting.total() + workers.in_flight)
+class _Crawl:
+    """One thread owns the frontier and the store; workers only visit."""
+
+    def __init__(
+        self, settings: Settings, options: Options, store: Store, visitor: Visitor, scheduler: Scheduler | None
+    ) -> None:
+        self._settings, self._options, self._store, self._visitor = settings, options, store, visitor
+        self._scope, self._fetcher = scope, fetcher = visitor.trips.scope, visitor.trips.fetcher
+        home, is_first = next(iter(scope.starts)), not store.ledger.has_pages()
+        self._schedule = schedule = Schedule(settings, store, plan_for(settings, store, scope.starts, options.quick))
+        self._is_quick = visitor.renderer.is_quick = schedule.plan is Plan.QUICK
+        self._budget = Budget(settings.crawl, minds_refusals=is_first and not options.force)
+        self._forecast = Forecast(settings, fetcher.pace(home), self._budget.began, is_first)
+        self._frontier = Frontier(store.queue, Admission(store, scope, schedule, settings.crawl.max_queue, scheduler))
+        self._follower = Follower(store, self._frontier, scope.starts)
+        self._window = Window(_WINDOW_UNDER_A_SCHEDULER) if scheduler else Window()
+        self._workers = Workers(settings, visitor)
+        self._verdicts = RoughVerdicts(store, scope, self._is_quick)
+        self._rendering = RenderPolicy(settings.browser, store, sees_all=schedule.plan is Plan.FULL)
+        self._seeds = Seeds(settings, store, fetcher, visitor.trips.rewrite, home, self._is_quick)
+        self._bounces = Bounces(store.stage)
+        self._resumes, self._has_retried = False, not settings.fetch.retries
+
+    def run(self, audit: Audit | None) -> Generator[list[int]]:
+        """Yields often, with the ids of the URLs that are done."""
+        self._resumes = self._store.begin(self._settings.parse_key, self._options.fresh, tidies=not self._is_quick)
+        self._seeds.audited = audit.read() if audit else ()
+        for found in [*map(Discovery, self._scope.starts), *self._schedule.places_to_look()]:
+            self._frontier.offer(found)
+        with (
+            closing(self._verdicts),
+            closing(self._rendering.spool),
+            closing(self._visitor.renderer),
+            closing(self._workers),
+        ):
+            self._ask()
+            while not self._must_end() and (self._window or self._find_work()):
+                batch = self._window.next_batch()
+                yield self._record(batch)
+                if batch or (self._window.has_only_renders and self._follow_growing_lists()):
+                    self._ask()
+                self._collect(waits=not batch)
+            self._follow_growing_lists()
+            yield self._record(self._window.rest())
+            self._follower.admit_offers()
+
+    def progress(self) -> tuple[int, int, float]:
+        under_way = len(self._window)
+        return self._forecast.update(max(self._budget.requests - under_way, 0), len(self._frontier) + under_way)
+
+    def _must_end(self) -> bool:
+        return self._fetcher.is_stopped or self._budget.is_late or self._budget.is_hopeless
+
+    def _ask(self) -> None:
+        """Fill the window from the frontier."""
+        frontier, window = self._frontier, self._window
+        self._follower.admit_offers()
+        frontier.release(is_idle=not (window or frontier.queued))
+        for lane in list(frontier.queued):
+            room = window.room(lane)
+            if (
+                lane != BROWSER and not self._schedule.is_surveying
+            ):  # near a limit, what is found next can still overtake
+                room = min(room, (self._budget.left - window.count(lane) + 1) // 2)
+            for queued in frontier.take(lane, max(room, 0)):
+                window.ask(lane, queued.found.url)
+                self._start(queued, lane)
+
+    def _start(self, queued: Queued, lane: str) -> None:
+        found = queued.found
+        task = Task(found.url, queued.id, found.is_guess, queued.before)
+        if lane == BROWSER:
+            self._workers.submit(task._replace(render_why=queued.note, reply=self._rendering.spool.pop(task.url)))
+        elif self._schedule.is_surveying and not (self._budget.left and self._schedule.is_urgent(found)):
+            self._window.answer(Answer(task, queued.before, is_deferred=True))
+        else:
+            staged = self._store.stage.interrupted(task.url) if self._resumes else None
+            task = task._replace(staged=staged, cookies=self._bounces.cookies.get(task.url, ()))
+            self._budget.spend(task)
+            self._workers.submit(task)
+
+    def _collect(self, waits: bool) -> None:
+        """Read and stage each download as it comes. Workers do not parse: they would only fight over the GIL."""
+        downloads = self._workers.downloads(waits)
+        if self._fetcher.is_stopped:  # which has cut them short
+            return
+        for download in downloads:
+            task, visit = download.task._replace(reply=None), self._visitor.classifier.classify(download)
+            self._store.stage.add(task.id, visit)
+            self._rendering.keep_document(download.reply, visit)
+            self._bounces.remember(download)
+            self._budget.count_answer(task, visit)
+            self._window.answer(Answer(task, visit))
+        self._store.checkpoint(every=_COMMIT_EVERY)
+
+    def _record(self, answers: list[Answer]) -> list[int]:
+        """In the order of asking: see what each is worth, and follow its links."""
+        if not answers:
+            return []
+        self._store.stage.save()
+        rows = self._store.queue.rows([answer.task.url for answer in answers])
+        done, finders, urgent = [], set(), set()
+        for task, visit, is_deferred in answers:
+            row = rows[task.url]
+            render_why = self._rendering.why_render(task, visit) if visit and not is_deferred else ""
+            worth = row.worth
+            # Links are followed while a page waits for Chrome, unless only Chrome can tell what the page is.
+            if visit and render_why != SHELL and not (render_why and task.is_guess):
+                worth = max(worth or 0, self._verdicts.worth(row.found, visit))
+                self._follower.follow(row.found, visit, worth, task.before)
+                finders.add(row.found.found_on if worth == Worth.CONTENT else "")
+            if visit and not is_deferred:
+                self._budget.refund_if_not_sent(task, visit)
+                if worth or task.before:
+                    urgent |= self._schedule.hurry_what_is_new(row.found, task.before, visit.page)
+                self._frontier.refund_if_failed(row, visit)
+                done += [] if render_why else [row.id]
+            self._frontier.finish(row, Progress.DEFERRED if is_deferred else Progress.DONE, worth, render_why)
+        self._frontier.save()
+        self._follower.credit_ways(finders)
+        self._frontier.requeue(urgent, Progress.DEFERRED)
+        return done
+
+    def _follow_growing_lists(self) -> bool:
+        """So that a long list loses nothing if the run ends before it does."""
+        lists = self._visitor.renderer.early_links
+        for task, links in [lists.get() for _ in range(lists.qsize())]:
+            if found := self._store.queue.discovery(task.url):
+                visit = Visit(task.url, page=Page(links=links), rendering=Rendering(gained_links=links))
+                self._schedule.hurry_what_is_new(found, task.before, visit.page)
+                self._follower.follow(found._replace(is_guess=False), visit, Worth.CONTENT)
+        return bool(self._frontier.offers)
+
+    def _find_work(self) -> bool:
+        """With nothing under way: the work that has waited for that, in the order that it is taken up."""
+        if self._store.stage.are_all_down(self._scope.starts):  # nothing will be published, so the site is spared
+            return False
+        steps = (
+            self._render_after_all,
+            self._ask_again,
+            self._offer_seeds,
+            self._give_turns,
+            self._frontier.release_deferred,
         )
-    frontier.save()
+        for step in *steps, self._retry_rate_limited:
+            step()
+            self._ask()
+            if self._window:
+                return True
+        return False
 
+    def _render_after_all(self) -> None:
+        for wanted, why in () if self._visitor.renderer.missing else self._rendering.catch_up():
+            self._frontier.requeue(wanted, Progress.DONE, why)
 
-def _dispatch(run: Run, lane: str) -> None:
-    queued, task = run.frontier.take(lane)
-    if lane == BROWSER:
-        run.workers.submit(lane, task._replace(reply=run.render_policy.spool.pop(task.url)))
-    elif run.screen.lets_through(queued, task):
-        run.budget.spend(task)
-        run.workers.submit(lane, task._replace(cookies=run.bounces.due.pop(task.url, ())))
+    def _ask_again(self) -> None:
+        self._frontier.requeue(self._bounces.due(), Progress.DONE)
+        self._frontier.requeue(self._store.queue.twins_needed_after_all(), Progress.REFUSED)
 
+    def _offer_seeds(self) -> None:
+        while not self._frontier.queued and (batch := self._seeds.next_batch()):
+            for found in batch:
+                self._frontier.offer(found)
+            self._follower.admit_offers()
 
-def _take_from_ledger(run: Run) -> None:
-    queued, task = run.frontier.take(LEDGER)
-    if task.before:
-        run.learner.note_taken(task.before)
-        run.follower.follow(queued.discovery, task.before)
-    run.frontier.defer(task.url)
-    if run.schedule.is_urgent(task.url):
-        run.frontier.hurry([task.url])
+    def _give_turns(self) -> None:
+        if not (self._is_quick or self._frontier.queued):
+            now = time.time()
+            last_run = self._store.get("last_run", {}).get("at", now)
+            chosen = links_whose_turn_it_is(self._store.queue, self._frontier.tally, last_run, now)
+            self._frontier.requeue(chosen, Progress.WAITING)
 
+    def _retry_rate_limited(self) -> None:
+        """By now the pace is under the limit."""
+        if not self._has_retried:
+            self._has_retried = True
+            self._frontier.requeue(self._store.stage.with_status(429), Progress.DONE)
 
-def _follow_growing_lists(run: Run) -> None:
-    """So that a long list loses nothing if the run ends before it does."""
-    while not run.renderer.early_links.empty():
-        task, links = run.renderer.early_links.get()
-        visit = Visit(task.url, novelty=Novelty.LINKS, page=Page(links=links), rendering=Rendering(gained_links=links))
-        run.schedule.note(task, visit)
-        run.follower.follow(run.frontier.discovery(task.url), visit)
-
-
-def _record(run: Run, download: Download) -> None:
-    # Workers do not parse: they would only fight over the GIL, and each would hold a tree in memory.
-    task, visit = download.task, run.classifier.classify(download)
-    found = run.frontier.discovery(task.url)
-    render_why = run.render_policy.why_render(found, download, visit)
-    # Links are followed while the page waits for Chrome, unless only Chrome can tell what the page is.
-    if render_why != SHELL and not (render_why and found.found_by & FoundBy.PROBE):
-        as_served = run.store.stage.novelty(task.url) if task.render_why else 0
-        visit = run.learner.judged(found, visit)
-        visit = visit._replace(novelty=max(as_served, run.follower.novelty(found, visit)))
-        further_pages = run.schedule.note(task, visit)
-        run.follower.follow(found, visit)
-        run.frontier.hurry(further_pages)
-    run.frontier.finish(visit, render_why)
-    run.bounces.note(download, visit)
-    run.budget.note(task, visit)
+    def end(self) -> Night:
+        store, budget, renderer, is_stopped = (
+            self._store,
+            self._budget,
+            self._visitor.renderer,
+            self._fetcher.is_stopped,
+        )
+        store.set("robots", store.get("robots", {}) | self._fetcher.robots.texts())
+        put_off = self._frontier.put_off_the_rest()
+        unvisited, never_seen = store.queue.unvisited()
+        followed_all = self._seeds.are_spent and not (self._is_quick or is_stopped or self._schedule.is_surveying)
+        warnings = [*self._seeds.problems, *budget.warnings(never_seen)]
+        if renderer.missing:
+            warnings.append(f"Pages with scripts were not checked for further links: {renderer.missing}")
+        return Night(
+            self._settings,
+            self._options,
+            store,
+            self._scope,
+            started_at=budget.started_at,
+            began=budget.began,
+            time=int(time.time()),
+            clock_error=self._fetcher.clock.correction(store.get("last_run", {}).get("at", 0)),
+            is_quick=self._is_quick,
+            resumed=self._resumes,
+            stopped=is_stopped,
+            met_all=followed_all and not unvisited,
+            knows_links=followed_all and not (never_seen if self._schedule.plan is Plan.LIMITED else unvisited),
+            may_request=bool(budget.left) and not (budget.is_late or is_stopped),
+            rendered=renderer.rendered,
+            seeds=self._seeds.read,
+            secure_homes=self._follower.secure_homes,
+            error_pages=self._visitor.classifier.error_pages,
+            put_off=put_off,
+            warnings=warnings,
+        )
 
 
 class Crawler:
@@ -170,23 +345,32 @@ class Crawler:
         return result
 
     def _run(self, starts: Sequence[str], options: Options, stop: threading.Event, console: Console | None) -> Result:
-        run = Run(self.settings, starts, options, self.hooks, stop)
-        with run.opened():
-            files, audit = prepare_run(run), Audit(run, options.audit) if options.audit else None
-            with run.crawling():
-                if self.on_page or log.isEnabledFor(logging.INFO):
-                    run.frontier.on_saved = lambda ids: self._tell(records(run.store, ids))
-                if audit:
-                    run.seeds.audited = audit.read()
-                _crawl(run, console.progress if console else lambda *_: None)
-            stats, error = finish_run(run, files, audit)
-            if console:
-                console.summary(stats, [] if error else audit_lines(run.store, stats))
-            for warning in stats.warnings:
-                log.warning("%s", warning)
-            if error:
-                raise error
-            return Result([] if console else records(run.store), stats)
+        settings, hooks = self.settings, self.hooks
+        with closing(Fetcher(settings, starts, hooks.downloader, stop)) as fetcher:
+            clean = rewriter(settings, fetcher.public)
+            starts = [clean(url) or url for url in starts]
+            scope = Scope(settings, starts)
+            trips = RoundTrips(fetcher, rewriter(settings, fetcher.public, hooks.url_policy), scope)
+            visitor = new_visitor(settings, options, hooks, trips)
+            with opened_store(settings, starts[0], options) as store:
+                files = prepare_run(settings, options, store, trips)
+                audit = Audit(store, scope, visitor, options.audit) if options.audit else None
+                crawl = _Crawl(settings, options, store, visitor, hooks.scheduler)
+                with closing(crawl.run(audit)) as steps:
+                    for done in steps:
+                        if done and (self.on_page or log.isEnabledFor(logging.INFO)):
+                            self._tell(records(store, done))
+                        progress = crawl.progress()
+                        if console:
+                            console.progress(*progress)
+                stats, error = finish_run(crawl.end(), files, visitor, audit)
+                if console:
+                    console.summary(stats, [] if error else audit_lines(store, stats))
+                for warning in stats.warnings:
+                    log.warning("%s", warning)
+                if error:
+                    raise error
+                return Result([] if console else records(store), stats)
 
     def _tell(self, visited: list[PageRecord]) -> None:
         for record in visited:

@@ -55,6 +55,10 @@ class Fetcher:
         self._closed.set()
         self._wire.close()
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._closed.is_set()
+
     def fetch(self, request: Request) -> Reply:
         """Ask for one URL, if robots.txt allows, at its host's pace, and again if that may help."""
         if not request.ignore_robots and (refusal := self.refusal(request.url)):

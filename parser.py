@@ -9,13 +9,12 @@ from sitechart.core.hooks import PageProcessor
 from sitechart.core.records import MORE_CONTROL, SHELL, Page, Reply
 from sitechart.core.text import REDACTED, one_line
 from sitechart.core.tokens import without_tokens
-from sitechart.html import content, directives, links, media, scripting, structured
+from sitechart.html import content, directives, forms, links, media, scripting, structured
 from sitechart.html.document import Document
-from sitechart.html.missing import says_missing
 from sitechart.html.outline import write_outline
+from sitechart.html.pagers import pager_links
 from sitechart.html.selectors import Selection
 from sitechart.html.tree import text_of
-from sitechart.html.walls import kind_of_wall
 from sitechart.settings import Settings
 
 MAX_HEADINGS = 100
@@ -42,7 +41,7 @@ class Parser:
         data = structured.steady_text(head.nodes)
         ignored = selection.cut_ignored()  # from here on, the tree is altered
         main = document.main_content()
-        page |= self._content(document, main, data, page["title"], page["headings"])
+        page |= self._content(document, main, data, page["title"])
         page |= self._need_for_chrome(scripts, main, page["text_size"])
         page |= self._media(document, head, main, page["title"], page["description"])
         return Page(**page, ignored=ignored, outline=write_outline(main.root, document.lowered, data))
@@ -57,6 +56,7 @@ class Parser:
         refresh = head.refresh()
         return {
             "title": document.title(),
+            "name": document.name(),
             "description": one_line(structured.first(head.meta, "description", "og:description")),
             "headings": list(islice(headings, MAX_HEADINGS)),
             "canonical": document.url if without_tokens(canonical) == document.url else canonical,
@@ -65,6 +65,8 @@ class Parser:
             "noindex": head.rules.noindex,
             "expires": head.rules.expires or structured.valid_through(head.nodes),
             "modified": structured.modified(head.nodes, head.meta) if head.nodes or head.meta else 0,
+            "wall": forms.kind_of_wall(document),
+            "is_search": forms.is_search(document),
             "closed": b"</html>" in document.lowered[-1000:],
         }
 
@@ -79,6 +81,7 @@ class Parser:
         return {
             "links": links.distinct([*found, *alternates.values()]) if alternates else found,
             "guesses": guesses,
+            "pager": pager_links(document),
             "alternates": alternates,
             "malformed": links.malformed(document.hrefs, document.anchors, document.base.url),
             "hash_routes": links.has_hash_routes(document.hrefs),
@@ -99,16 +102,9 @@ class Parser:
             "fields": selection.fields(self._processor),
         }
 
-    def _content(
-        self, document: Document, main: content.Content, data: bytes, title: str, headings: list[str]
-    ) -> Fields:
+    def _content(self, document: Document, main: content.Content, data: bytes, title: str) -> Fields:
         hashes = content.hashes(main, document.url, title, data, document.markup)
-        return hashes._asdict() | {
-            "says_missing": says_missing(title, headings, hashes.text_size),
-            "wall": kind_of_wall(document.tags, main, hashes.text_size),
-            "has_fields": bool(document.tags["input"]) and next(main.root.iter("input", "textarea"), None) is not None,
-            "blocks": content.blocks(main) if self._settings.secrets.has_credentials else (),
-        }
+        return hashes._asdict() | {"blocks": content.blocks(main) if self._settings.secrets.has_credentials else ()}
 
     def _need_for_chrome(self, scripts: scripting.Scripts, main: content.Content, text_size: int) -> Fields:
         need = ""

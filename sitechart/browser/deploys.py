@@ -59,6 +59,6 @@ class Deploys:
             skeleton(document),
         ):
             return None
-        outcome = bool(page.noindex), page.says_missing, bool(page.refresh), bool(earlier.gained_links)
+        outcome = bool(page.noindex), page.lacks_data, bool(page.refresh), bool(earlier.gained_links)
         name = digest(repr((sorted(earlier.code.items()), served.layout, urls.shape(document.url), outcome)).encode())
         return self._kinds.setdefault(name, Kind(name))

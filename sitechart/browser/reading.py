@@ -128,10 +128,11 @@ def _merged(served: Page, shown: Page, rendering: Rendering, lacks_its_data: boo
     return page._replace(
         links=list(dict.fromkeys([*served.links, *shown.links])),
         guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
+        pager=list(dict.fromkeys([*served.pager, *shown.pager])),
         hash_routes=served.hash_routes or shown.hash_routes,
         layout=served.layout,
         closed=served.closed,
-        says_missing=page.says_missing or (is_shell and lacks_its_data),
+        lacks_data=is_shell and lacks_its_data,
         # What failed to render is still a shell, and must not be taken for a copy of another.
         need=SHELL if is_shell and (rendering.trouble or rendering.blocked) else "",
     )

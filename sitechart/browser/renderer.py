@@ -14,7 +14,7 @@ from sitechart.browser.sources import Sources
 from sitechart.browser.tabs import Tabs
 from sitechart.browser.traffic import Traffic
 from sitechart.core.errors import BrowserError, BrowserMissing, SitechartError
-from sitechart.core.records import SAMPLE, FoundBy, Page, Rendering, Reply, Task
+from sitechart.core.records import SAMPLE, Page, Rendering, Reply, Task
 from sitechart.fetcher import Fetcher
 from sitechart.parser import Parser
 from sitechart.settings import Settings
@@ -88,7 +88,7 @@ class Renderer:
             return self._render(task, document, served, earlier, anonymous)
         except BrowserMissing as error:
             self.missing = error
-            is_trial = task.render_why == SAMPLE or task.found_by & FoundBy.GUESS
+            is_trial = task.render_why == SAMPLE or task.is_guess
             if is_trial and not (earlier and earlier.gained_links):  # no proof that anything is lost
                 return served, None
             raise SitechartError(f"{task.url} needs Chrome ({task.render_why}), but {error}") from error

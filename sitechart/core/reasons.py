@@ -12,7 +12,7 @@ class Reason(StrEnum):
     TOO_LONG = "url_too_long"
     MAX_DEPTH = "max_depth"
     MAX_QUEUE = "max_queue"
-    TRAP = "trap"
+    PUT_OFF = "barren_pattern"
     TWIN = "other_spelling"
     ROBOTS = "robots"
     GUARD = "security_blocked"
@@ -42,19 +42,17 @@ class Reason(StrEnum):
     INSECURE = "http_twin"
     EXPIRED = "expired"
     SKIPPED = "skip_selector"
+    UNLISTED = "sitemap_exclude"
     PRIVATE = "private"
     SOFT_404 = "soft_404"
     CANONICAL = "canonical"
-    DUPLICATE = "duplicate"
     WRONG_GUESS = "wrong_guess"
     UNLINKED = "unlinked"
-    # No page of its own, as the site itself shows. Its like may not have been requested.
+    # Adds nothing to the pages that are listed.
+    DUPLICATE = "duplicate"
     VIEW = "view"
     SEARCH = "search_results"
     UTILITY = "utility_page"
-    FORM = "repeated_form"
-    EMPTY = "empty_list"
-    BARREN = "barren_pattern"
 
     @property
     def meaning(self) -> str:
@@ -71,7 +69,7 @@ _MEANINGS = {
     Reason.TOO_LONG: "a sitemap takes only URLs of under 2,048 characters",
     Reason.MAX_DEPTH: "it is more clicks away than crawl.max_depth",
     Reason.MAX_QUEUE: "the queue had reached crawl.max_queue",
-    Reason.TRAP: "it is part of an endless series of pages with nothing new",
+    Reason.PUT_OFF: "it was put off, since the links like it that were requested gave too few pages",
     Reason.TWIN: "the site also spells it another way, with other escapes or another order of parameters",
     Reason.ROBOTS: "robots.txt forbids it; allow it there, or set fetch.obey_robots = false",
     Reason.GUARD: "its address is not public; to reach a private one, add it to fetch.allow_private",
@@ -99,18 +97,16 @@ _MEANINGS = {
     Reason.INSECURE: "it is the http twin of an https site's page",
     Reason.EXPIRED: "it has expired",
     Reason.SKIPPED: "it matches sitemap.skip_selectors",
+    Reason.UNLISTED: "it matches a pattern in sitemap.exclude",
     Reason.PRIVATE: "it needs credentials; see sitemap.list_private",
     Reason.SOFT_404: "it is the site's not-found page, served with a 200",
     Reason.CANONICAL: "it names another page as canonical",
-    Reason.DUPLICATE: "another URL has the same content",
+    Reason.DUPLICATE: "it repeats a listed page",
     Reason.WRONG_GUESS: "it was only a guess, and proved to be no page",
     Reason.UNLINKED: "nothing has linked to it for sitemap.keep_failing",
     Reason.VIEW: "it is only a view of another page, such as a filter or an order",
-    Reason.SEARCH: "it shows the results of a search, or a form filled in from its URL",
-    Reason.UTILITY: "it serves a visit and not a reader, as a sign-in, basket or search form does",
-    Reason.FORM: "it is a form that is repeated for each item",
-    Reason.EMPTY: "it is a list with nothing in it",
-    Reason.BARREN: "URLs like it gave no page and led to none",
+    Reason.SEARCH: "it shows the results of the site's own search form, and next to no words of its own",
+    Reason.UTILITY: "it asks for a password, and has next to no words of its own",
 }
 
 # After one of these, a page keeps its entry and its links for `keep_failing`.
@@ -136,7 +132,7 @@ FAILURES = frozenset(
 )
 BROKEN = FAILURES | {Reason.NOT_FOUND, Reason.SOFT_404, Reason.REDIRECT_LOOP}
 # crawl.keep overrides these.
-LEARNT = frozenset({Reason.VIEW, Reason.SEARCH, Reason.UTILITY, Reason.FORM, Reason.EMPTY, Reason.BARREN})
+NO_PAGE = frozenset({Reason.DUPLICATE, Reason.VIEW, Reason.SEARCH, Reason.UTILITY})
 # The fetcher gives these without sending anything.
 NOT_REQUESTED = frozenset({Reason.ROBOTS, Reason.GUARD, Reason.ROBOTS_UNREADABLE, Reason.CRAWL_DELAY, Reason.HOST_DOWN})
 

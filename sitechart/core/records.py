@@ -5,6 +5,7 @@ They are named tuples, which are several times quicker to make and to copy than 
 
 import re
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from string import punctuation
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -98,10 +99,12 @@ class Page(NamedTuple):
     """What the parser reads from one document."""
 
     title: str = ""
+    name: str = ""  # its title and main heading
     description: str = ""
     headings: Sequence[str] = ()
     links: Sequence[str] = ()
     guesses: Sequence[str] = ()
+    pager: Sequence[str] = ()  # those of its links that turn the pages of a list
     malformed: Sequence[str] = ()  # links that no browser could follow, as written
     canonical: str = ""
     bad_canonical: str = ""  # as written, where it is no http(s) URL
@@ -115,11 +118,11 @@ class Page(NamedTuple):
     ignored: Mapping[str, bool] = _NOTHING  # each of `ignore_selectors`, and whether it matched
     duplicate_hash: str = ""  # equal for copies of one page, whatever their titles
     not_found_hash: str = ""  # equal for a not-found page under any URL
-    says_missing: bool = False
+    lacks_data: bool = False  # it is an app's page, and the data that bears its name is gone
     wall: str = ""  # SIGN_IN or CONSENT, if it has such a form
     text_size: int = 0
     blocks: Sequence[str] = ()  # its text, read only to tell what is private, and never stored
-    has_fields: bool = False  # in its main content
+    is_search: bool = False  # its URL fills in a text field of its own GET form
     has_scripts: bool = False
     layout: str = ""  # empty if it has no scripts
     need: str = ""  # why it plainly needs a browser
@@ -133,7 +136,7 @@ class Page(NamedTuple):
 
 
 SIGN_IN, CONSENT = "sign-in", "consent"
-LATER_PAGE, NO_PARENT_YET = "later page", "?"
+BROWSER = "(browser)"  # the lane of pages to render; each other lane is a host
 # Reasons to render.
 SAMPLE = "a sample of its layout"
 LAYOUT = "its layout gains from scripts"
@@ -195,9 +198,6 @@ class Visit(NamedTuple):
     parse_key: str = ""  # the settings that `page` was read with
     body_hash: str = ""
     read_at: int = 0  # when its body last came, rather than a 304
-    novelty: int = 0
-    kind: str = ""  # why its page is none of its own; or LATER_PAGE
-    parent: str = ""  # the page that it is a view of; or NO_PARENT_YET
     page_id: int | None = None  # where `page` is stored, once it is
     page: Page | None = None
     rendering: Rendering | None = None
@@ -208,44 +208,47 @@ class Visit(NamedTuple):
         return bool(self.failing_since) and self.reason != Reason.RENDER_FAILED
 
 
-class FoundBy:
-    """Bits that say how a URL was found. A second way to it clears those that it does not share."""
+class FoundBy(IntEnum):
+    """Where the way to a URL begins. The lowest is the surest."""
 
-    GUESS = 1  # not from a link
-    PROBE = 2  # a guessed page number
-    INSIDE = 4  # from a page of its own pattern, so no entry page
-    SUSPECT = 8  # from an inside page that had nothing new
-    SCRIPTED = 16  # by way of a link that only Chrome saw
-    SEED = 32  # by way of a seed sitemap
-    CANARY = 64  # made up, to learn the site's not-found page
-    LEDGER = 128  # listed before, but nothing links to it now: an orphan
-    VIEW = 256  # by way of a URL that is no page of its own
+    START = 0
+    SEED = 1
+    LEDGER = 2  # it was listed, but nothing links to it now: an orphan
+    CANARY = 3  # it is made up, to learn the site's stock answer
 
 
 class Discovery(NamedTuple):
-    """One way to a URL."""
+    """The best way to a URL, with what any way to it has shown."""
 
     url: str
     depth: int = 0
-    found_by: int = 0
+    found_by: int = FoundBy.START
     found_on: str = ""
-    hops: int = 0  # redirects and canonicals, or fruitless page numbers, in a row before it
+    hops: int = 0  # redirects and canonicals in a row before it
+    detour: int = 0  # useless pages in a row before it
+    is_guess: bool = False  # no link names it
+    is_scripted: bool = False  # only Chrome sees a way to it
+    is_pager: bool = False  # a pager leads to it
+    is_new: bool = False  # a listed page links to it, and did not last time
+    is_seeded: bool = False  # a seed sitemap names it
+    is_named: bool = False  # by a redirect, a canonical or an audit, so that a verdict rests on it
 
 
-class Novelty:
-    """What a page added to those before it."""
+class Worth(IntEnum):
+    """What a page adds to those before it."""
 
-    DUD = 0  # a guessed page number with no link that its series lacked
-    STALE = 1
-    TEXT = 2
-    LINKS = 3
+    NOTHING = 0
+    NUMBER = 1  # only another number in a known name, as a day of a calendar does
+    LINKS = 2  # only links, which have yet to prove that they lead anywhere
+    CONTENT = 3  # words, a picture or a name; or it is the way to a page that has them
 
 
 class Task(NamedTuple):
     """A URL handed to a worker."""
 
     url: str
-    found_by: int = 0
+    id: int = 0  # in the queue
+    is_guess: bool = False
     before: Visit | None = None  # from the ledger
     staged: Visit | None = None  # from a run that was interrupted a short while ago
     render_why: str = ""  # set if it is Chrome's turn
@@ -262,6 +265,14 @@ class Download(NamedTuple):
     public: Reply | None = None  # the answer without credentials
     bounce: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
     visit: Visit | None = None  # if the worker has read it already
+
+
+class Answer(NamedTuple):
+    """What a task gave."""
+
+    task: Task
+    visit: Visit | None
+    is_deferred: bool = False  # no request was made, and the visit is the ledger's
 
 
 class Location(NamedTuple):

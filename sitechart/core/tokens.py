@@ -34,7 +34,3 @@ def without_params(url: str, drops: Callable[[str], bool]) -> str:
     address, _, query = url.partition("?")
     kept = "&".join(pair for pair in query.split("&") if not drops(pair))
     return f"{address}?{kept}" if kept.strip("&") else address
-
-
-def token_names(url: str) -> str:
-    return " ".join(_TOKEN.findall(url))

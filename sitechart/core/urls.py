@@ -2,6 +2,7 @@
 
 import re
 import socket
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv6Address
@@ -82,13 +83,26 @@ def without_numbers(url: str) -> str:
     return root + re.sub("[0-9]++", "#", url[len(root) :])
 
 
+def differ_in_numbers(url: str, other: str) -> bool:
+    """And in nothing else, as the pages of a list or the months of a calendar do."""
+    return bool(other) and without_numbers(url) == without_numbers(other)
+
+
+def numbers(url: str) -> list[int]:
+    return [int(digits) for digits in re.findall("[0-9]{1,18}", url[len(origin(url)) :])]
+
+
+def parameters(url: str) -> list[str]:
+    """Their names, sorted."""
+    return sorted({pair.partition("=")[0] for pair in url.partition("?")[2].split("&") if pair})
+
+
 def shape(url: str) -> str:
     """Equal for URLs of one kind, as in /shop/*/*?colour&size."""
-    _, path, query = split(url)
-    first, *rest = path.rstrip("/")[1:].split("/")
+    first, *rest = split(url)[1].rstrip("/")[1:].split("/")
     if not rest and first and not _SCRIPT.search(first):
         first = "*"
-    names = sorted({pair.partition("=")[0] for pair in query.split("&") if pair})
+    names = parameters(url)
     return "/".join(["", re.sub("[0-9]++", "#", first), *"*" * len(rest)]) + ("?" + "&".join(names) if names else "")
 
 
@@ -121,6 +135,15 @@ def split(url: str) -> tuple[str, str, str]:
 def folder(url: str) -> str:
     bare = url.partition("?")[0]
     return bare[: bare.rfind("/") + 1]
+
+
+def above(url: str) -> Iterator[str]:
+    """The nearest first: the URL without its query, and then each folder that it is in, but for the root."""
+    address = url.partition("?")[0]
+    if address != url:
+        yield address
+    while (address := address.rstrip("/").rpartition("/")[0]).count("/") > 2:
+        yield from (address, address + "/")
 
 
 def section(url: str) -> str:

@@ -1,4 +1,4 @@
-"""URLs that look as if they did something, and those that look like a tool for working on a page."""
+"""URLs that look as if they did something."""
 
 import re
 
@@ -6,25 +6,22 @@ from sitechart.core import urls
 
 _LOG_OUT = r"(?:log|sign)[_-]?(?:out|off)|abmelden|deconnexion"
 _DEEDS = (
-    rf"{_LOG_OUT}|delete|del|remove|destroy|trash|unsubscribe|purge|reset|revert|rollback|vote|upvote|downvote"
+    rf"{_LOG_OUT}|delete|del|remove|destroy|trash|unsubscribe|purge|revert|rollback|vote|upvote|downvote"
     r"|(?:add|remove|empty|clear)(?:[_-]?(?:to|from))?[_-]?(?:cart|basket|bag|wishlist|compare|item)"
 )
 _COMMAND = r"[?&](?:action|act|do|cmd|op|task|mode)=(?:\w++\.)?"
 _DEED_IN_QUERY = re.compile(
-    rf"{_COMMAND}(?:{_DEEDS})(?:[_-][\w-]*+)?(?:&|$)|[?&](?:(?:{_DEEDS})(?:[=&]|$)|redirect=no(?:&|$))", re.IGNORECASE
+    rf"{_COMMAND}(?:{_DEEDS}|reset)(?:[_-][\w-]*+)?(?:&|$)|[?&](?:(?:{_DEEDS})(?:[=&]|$)|redirect=no(?:&|$))",
+    re.IGNORECASE,
 )
 _DEED_ANYWHERE = re.compile(
-    rf"(?<![a-z])(?:{_DEEDS}|cancel|disable|approve|checkout|subscribe|unfollow|(?:cart|basket)/(?:add|clear|update))"
+    rf"(?<![a-z])(?:{_DEEDS}|reset|cancel|disable|approve|checkout|subscribe|unfollow|(?:cart|basket)/(?:add|clear|update))"
     r"(?-i:(?![a-z]))",
     re.IGNORECASE,
 )
-# What wikis and blogs offer to do with a page. Elsewhere the same words name real pages.
-_TOOL = re.compile(
-    rf"{_COMMAND}(?:add|edit|history|info|raw|watch|unwatch|diff|revisions|backlink|login|register|media|export_\w++)"
-    r"(?![^&])",
-    re.IGNORECASE,
+_MEMBERS_DEED = re.compile(
+    rf"[/=_-](?:{_LOG_OUT})(?![a-z-])|{_COMMAND}(?:add|watch|unwatch)(?![^&])|[?&](?:token|nonce)=", re.IGNORECASE
 )
-_MEMBERS_DEED = re.compile(rf"[/=_-](?:{_LOG_OUT})(?![a-z-])|{_COMMAND}(?:add|watch|unwatch)(?![^&])", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
 _DELETING = """delete remove destroy trash purge erase unsubscribe unpublish deactivate revoke
     loeschen loschen entfernen supprimer eliminar borrar excluir elimina verwijderen usun"""
@@ -43,12 +40,7 @@ def is_members_action(url: str) -> bool:
 
 def looks_like_action(url: str) -> bool:
     """The strict test, for a URL that no link names."""
-    return bool(_DEED_ANYWHERE.search(url, len(urls.origin(url))) or is_action(url) or tool_of(url))
-
-
-def tool_of(url: str) -> str:
-    """The parameter that may make the URL a tool, such as "action=edit"."""
-    return found[0][1:] if "?" in url and (found := _TOOL.search(url)) else ""
+    return bool(_DEED_ANYWHERE.search(url, len(urls.origin(url))) or is_action(url))
 
 
 def _deletes_by_path(url: str) -> bool:

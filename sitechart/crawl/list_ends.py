@@ -1,10 +1,10 @@
 """Where new pages appear: the first and last pages of the fewest lists that hold the whole site."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 
 from sitechart.core import urls
-from sitechart.crawl.variants import variants
+from sitechart.core.records import Discovery
 from sitechart.store.lifecycle import Store
 
 _LEAST_ENDS, _MOST_ENDS, _SHARE_OF_SITE = 150, 1000, 0.03
@@ -15,21 +15,23 @@ _PAGES_OF_A_LIST = 500  # that are read
 _SURE_DIRECTION = 5  # lists of one shape that grew at the same end, and none at the other
 
 
-def place_in_list(url: str, paging_names: Set[str]) -> tuple[str, float]:
-    """The list that a page is part of, and its number there."""
-    paging = next((each for each in variants(url) if each.is_paging_on_site(paging_names)), None)
-    if not paging:
-        return urls.key(url).rstrip("/"), 0
-    return paging.parent.rstrip("/"), float(paging.value[:15]) if paging.value.isdecimal() else 0.5
+def neighbours(url: str, pager: Iterable[str]) -> list[str]:
+    """The pages before and after this one, in its list."""
+    pages, here = sorted(pager, key=urls.numbers), urls.numbers(url)
+    before = [page for page in pages if urls.numbers(page) < here]
+    after = [page for page in pages if urls.numbers(page) > here]
+    return [*before[-1:], *after[:1]]
 
 
 class ListEnds:
+    """A list is known by its first page."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._paging_names = set(store.get("paging_names", ()))
-        self._ends: dict[str, list[str]] = store.get("list_ends", {})  # by list: its first page, and its last
+        self._ends: dict[str, list[str]] = store.get("list_ends", {})  # each list's first page, and its last
         self._growth: Counter[str] = Counter(store.get("list_growth", {}))  # by end and shape
         self._productive: list[str] = store.get("productive_lists", [])
+        self._list_of = {url: name for name, ends in self._ends.items() for url in ends}
 
     def to_request(self) -> set[str]:
         """Both ends, until the site has shown at which one lists of that shape grow."""
@@ -40,58 +42,51 @@ class ListEnds:
             wanted.update([first] if at_first or at_last < _SURE_DIRECTION or not last else ())
         return wanted
 
-    def neighbours(self, url: str, links: Iterable[str]) -> list[str]:
-        """The pages before and after this one, in its list."""
-        name, number = self.place(url)
-        stem = name.partition("?")[0]
-        others = [(self.place(link), link) for link in links if link.startswith(stem)]
-        pages = sorted((its_number, link) for (its_name, its_number), link in others if its_name == name)
-        before, after = [link for at, link in pages if at < number], [link for at, link in pages if at > number]
-        return [*before[-1:], *after[:1], *(link for at, link in pages if at == 0.5)]
+    def note_growth(self, found: Discovery) -> None:
+        url = found.url
+        name = self._list_of.get(url) or (found.is_pager and self._list_of.get(found.found_on))
+        if not name:
+            return
+        self._list_of[url], ends = name, self._ends[name]
+        self._productive = [name, *(other for other in self._productive if other != name)][:_MOST_ENDS]
+        if len(ends) > 1 and url in ends:
+            self._growth[f"{'first' if url == ends[0] else 'last'} {urls.shape(ends[0])}"] += 1
+        if urls.numbers(url) > urls.numbers(ends[-1]):
+            ends[1:] = [url]
+        self._store.learn("list_ends", self._ends)
+        self._store.learn("list_growth", self._growth)
+        self._store.learn("productive_lists", self._productive)
 
-    def place(self, url: str) -> tuple[str, float]:
-        return place_in_list(url, self._paging_names)
 
-    def note_growth(self, url: str) -> None:
-        name, number = self.place(url)
-        if ends := self._ends.get(name):
-            self._productive = [name, *(other for other in self._productive if other != name)][:_MOST_ENDS]
-            if len(ends) > 1 and url in ends:
-                self._growth[f"{'first' if url == ends[0] else 'last'} {urls.shape(ends[0])}"] += 1
-            if number > self.place(ends[-1])[1]:
-                ends[1:] = [url]
+def choose_list_ends(store: Store) -> dict[str, list[str]]:
+    """Once a crawl of the whole site has entered the ledger. The longest lists go first."""
+    ledger, lists = store.ledger, _lists(store)
+    later_pages = {url for pages in lists.values() for url in pages[1:]}
+    sizes = {name: sum(map(ledger.count_links, pages[:_PAGES_OF_A_LIST])) for name, pages in lists.items()}
+    room = min(max(_LEAST_ENDS, _SHARE_OF_SITE * ledger.count_listed()), _MOST_ENDS)
+    productive, menu = set(store.get("productive_lists", ())), set(store.get("menu", ()))
+    covered: set[int] = set()
+    ends: dict[str, list[str]] = {}
+    for name in sorted(lists, key=lambda name: (name not in productive, -sizes[name], name)):
+        if room <= 0:
+            break
+        links = {link for url in lists[name][:_PAGES_OF_A_LIST] for link in ledger.links(url)} - later_pages
+        items = ledger.listed_among(
+            link for link in links if hash(link) not in covered and urls.place(link) not in menu
+        )
+        if len(items) >= _LEAST_ITEMS or name in productive:
+            ends[name] = list(dict.fromkeys([name, lists[name][-1]]))
+            room -= len(ends[name])
+            covered.update(map(hash, items) if len(covered) < _MOST_ITEMS else ())
+    return ends
 
-    def remember(self, knows_site: bool) -> None:
-        """Once the stage has entered the ledger."""
-        self._paging_names = set(self._store.get("paging_names", ()))
-        self._store.set("list_ends", self._choose() if knows_site else self._ends)
-        self._store.set("list_growth", self._growth)
-        self._store.set("productive_lists", self._productive)
 
-    def _choose(self) -> dict[str, list[str]]:
-        ledger = self._store.ledger
-        lists: dict[str, set[str]] = defaultdict(set)
-        for url in ledger.finders(_LEAST_ITEMS, _CANDIDATES):
-            lists[self.place(url)[0]].add(url)
-        for url in ledger.variants_with_pages():
-            if (name := self.place(url)[0]) in lists:
-                lists[name].add(url)
-        for name in lists:
-            lists[name].update(ledger.listed_among([name, name + "/"]))
-        pages = {name: sorted(found, key=lambda url: self.place(url)[1]) for name, found in lists.items()}
-        sizes = {name: sum(map(ledger.count_links, found[:_PAGES_OF_A_LIST])) for name, found in pages.items()}
-        room = min(max(_LEAST_ENDS, _SHARE_OF_SITE * ledger.count_listed()), _MOST_ENDS)
-        productive, menu = set(self._productive), set(self._store.get("menu", ()))
-        covered: set[int] = set()
-        ends: dict[str, list[str]] = {}
-        for name in sorted(pages, key=lambda name: (name not in productive, -sizes[name], name)):
-            if room <= 0:
-                break
-            links = {link for url in pages[name][:_PAGES_OF_A_LIST] for link in ledger.links(url)}
-            fresh = [link for link in links if hash(link) not in covered and urls.place(link) not in menu]
-            items = [link for link in ledger.listed_among(fresh) if not self.place(link)[1]]
-            if len(items) >= _LEAST_ITEMS or name in productive:
-                ends[name] = list(dict.fromkeys([pages[name][0], pages[name][-1]]))
-                room -= len(ends[name])
-                covered.update(map(hash, items) if len(covered) < _MOST_ITEMS else ())
-        return ends
+def _lists(store: Store) -> dict[str, list[str]]:
+    """The pages, in order, of each list on which many listed pages were found."""
+    first_of: dict[str, str] = {}
+    later: dict[str, list[str]] = defaultdict(list)
+    for url, holder in store.ledger.later_pages():
+        first_of[url] = first_of.get(holder, holder)
+        later[first_of[url]].append(url)
+    firsts = (first_of.get(url, url) for url in store.ledger.finders(_LEAST_ITEMS, _CANDIDATES))
+    return {first: [first, *sorted(later[first], key=urls.numbers)] for first in firsts}

@@ -29,6 +29,7 @@ def as_the_public_sees(members: Visit, public: Visit, reply: Reply, before: Visi
     page = outside._replace(
         links=list(dict.fromkeys([*outside.links, *inside.links])),
         guesses=list(dict.fromkeys([*outside.guesses, *inside.guesses])),
+        pager=list(dict.fromkeys([*outside.pager, *inside.pager])),
         need=outside.need or inside.need,
     )
     visit = members if members.page else public._replace(rendering=members.rendering)

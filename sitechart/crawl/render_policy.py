@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from sitechart.core import urls
-from sitechart.core.records import LAYOUT, SAMPLE, Discovery, Download, FoundBy, Page, Visit
+from sitechart.core.records import LAYOUT, SAMPLE, Page, Reply, Task, Visit
+from sitechart.model.stock import CANARY
 from sitechart.settings.tables import Browser
 from sitechart.store.lifecycle import Store
 from sitechart.store.spool import Spool
@@ -31,32 +32,43 @@ class RenderPolicy:
         for url, layout in store.samples.all():
             self._samples[layout].add(url)
 
-    def why_render(self, discovery: Discovery, download: Download, visit: Visit) -> str:
-        """The reason to render a page that has just been visited, or nothing."""
-        if visit.rendering or download.task.render_why:
+    def keep_document(self, reply: Reply, visit: Visit) -> None:
+        """If Chrome may yet want it, so that it is not downloaded twice."""
+        if visit.rendering:
             self._learn(visit)
-            return ""
-        page = visit.page
-        if self._settings.mode == "never" or visit.reason or not page or not page.duplicate_hash or page.refresh:
-            return ""
-        why = self._reason(discovery, page, download.task.before)
-        if download.reply.body and (why or self._may_be_rendered(discovery.url, page.layout)):
-            self.spool.put(download.reply)  # so that it is not downloaded twice
-        return why
+        elif page := self._renderable(visit):
+            if _may_be_a_sample(page) and CANARY not in visit.url:
+                self._fullest[page.layout] = max(self._fullest.get(page.layout, (0, "")), (len(page.links), visit.url))
+            if reply.body and (self._plain_need(visit.url, page) or self._may_be_rendered(visit.url, page.layout)):
+                self.spool.put(reply)
 
-    def _reason(self, discovery: Discovery, page: Page, before: Visit | None) -> str:
+    def why_render(self, task: Task, visit: Visit) -> str:
+        """The reason to render a page that has just been visited, or nothing."""
+        if task.render_why or not (page := self._renderable(visit)):
+            return ""
+        return self._plain_need(task.url, page) or self._need_of_its_layout(task, page)
+
+    def _renderable(self, visit: Visit) -> Page | None:
+        page = visit.page
+        if self._settings.mode == "never" or visit.rendering or visit.reason or not page:
+            return None
+        return page if page.duplicate_hash and not page.refresh else None
+
+    def _plain_need(self, url: str, page: Page) -> str:
         if self._settings.mode == "always":
             return 'browser.mode is "always"'
-        if any(urls.matches(pattern, discovery.url) for pattern in self._settings.render_urls):
+        if any(urls.matches(pattern, url) for pattern in self._settings.render_urls):
             return "browser.render_urls"
-        if page.need or not page.layout:
-            return page.need
+        return page.need
+
+    def _need_of_its_layout(self, task: Task, page: Page) -> str:
+        if not page.layout:
+            return ""
         if page.layout in self._rendered_layouts:
             return LAYOUT
         self._pages += 1
-        is_fit = not (discovery.found_by & FoundBy.CANARY or page.noindex) and page.text_size < _LONGEST_SAMPLE
-        is_sample = is_fit and self._takes_sample(discovery.url, page)
-        if is_sample or (before and before.rendering and before.rendering.gained_links):
+        is_sample = _may_be_a_sample(page) and CANARY not in task.url and self._takes_sample(task.url, page)
+        if is_sample or (task.before and task.before.rendering and task.before.rendering.gained_links):
             return LAYOUT if page.layout in self._gained_last_time else SAMPLE
         return ""
 
@@ -66,8 +78,6 @@ class RenderPolicy:
         allowance = (_FREE_SAMPLES + self._pages // _PAGES_PER_FURTHER_SAMPLE) // SAMPLES_PER_LAYOUT
         if not samples and len(self._samples) >= allowance:
             return False
-        if len(page.links) > self._fullest.get(layout, (-1,))[0]:
-            self._fullest[layout] = len(page.links), url
         if url not in samples and len(samples) < SAMPLES_PER_LAYOUT:
             self._add_sample(url, layout)
         return url in self._samples[layout]
@@ -79,7 +89,8 @@ class RenderPolicy:
     def _may_be_rendered(self, url: str, layout: str) -> bool:
         gains = self._gains.get(layout, {})
         is_undecided = len(gains) < SAMPLES_PER_LAYOUT or any(gains.values())
-        return layout in self._fullest and (is_undecided or url == self._fullest[layout][1])
+        is_fullest = layout in self._fullest and url == self._fullest[layout][1]
+        return bool(layout) and (is_undecided or is_fullest or layout in self._rendered_layouts)
 
     def _learn(self, visit: Visit) -> None:
         if visit.page and visit.rendering and visit.url in self._samples.get(visit.page.layout, ()):
@@ -92,9 +103,10 @@ class RenderPolicy:
         """Once the queue is empty: the pages that prove to need rendering after all, and why."""
         # The first samples may have been short lists with no more to load, or may have gone since last night.
         fullest, self._fullest = self._fullest, {}
-        for layout, (count, url) in fullest.items():
+        for layout, (count, url) in sorted(fullest.items()):
             is_fuller = layout not in self._gains or count > self._sampled_links[layout]
-            if is_fuller and url not in self._samples[layout] and layout not in self._rendered_layouts:
+            is_open = layout in self._samples and layout not in self._rendered_layouts
+            if is_fuller and is_open and url not in self._samples[layout]:
                 self._add_sample(url, layout)
                 yield [url], SAMPLE
         # A link that every sample gains is a menu or a banner. One that the site also links to is a widget's.
@@ -103,7 +115,11 @@ class RenderPolicy:
             own = (link for links in gains.values() for link in links if finders[link] == 1)
             if layout not in self._rendered_layouts and any(map(self._store.stage.only_chrome_found, own)):
                 self._rendered_layouts.add(layout)
-        self._store.set("rendered_layouts", sorted(self._rendered_layouts))
-        for layout in self._rendered_layouts - self._caught_up:
+        self._store.learn("rendered_layouts", sorted(self._rendered_layouts))
+        for layout in sorted(self._rendered_layouts - self._caught_up):
             self._caught_up.add(layout)
             yield self._store.stage.unrendered(layout), LAYOUT
+
+
+def _may_be_a_sample(page: Page) -> bool:
+    return bool(page.layout) and not (page.need or page.noindex) and page.text_size < _LONGEST_SAMPLE

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from sitechart.core.reasons import FAILURES, Reason
 from sitechart.core.records import REDIRECTS, Download, Page, Reply, Visit, media_type
 from sitechart.core.text import digest, one_line
-from sitechart.crawl.damage import damage
 from sitechart.crawl.privacy import as_the_public_sees, public_hash
 from sitechart.html.robots_tags import robots_rules
+from sitechart.model.stock import has_lost_its_content
 from sitechart.net.validators import directives, validators
 from sitechart.parser import Parser
 from sitechart.settings import Settings
@@ -44,7 +44,7 @@ class ResponseClassifier:
         if not before or download.is_unchanged or visit is download.task.staged:
             return visit
         if failure := self._as_failure(before, visit, download.reply):
-            return self._kept(*failure) or visit
+            return kept(*failure, self.settings.sitemap.keep_failing) or visit
         return visit
 
     def answer(self, reply: Reply) -> Visit:
@@ -105,29 +105,49 @@ class ResponseClassifier:
         if trouble := _new_render_trouble(before, visit):  # what is kept also gets the links that did appear
             page = before.page._replace(links=list(dict.fromkeys([*before.page.links, *visit.page.links])))
             return before._replace(page=page, page_id=None), visit._replace(reason=Reason.RENDER_FAILED, detail=trouble)
-        if not self.trusts_damage and (found := damage(before, visit, reply)):
-            if found[0] is Reason.ERROR_PAGE and len(self.error_pages) < _MOST_ERROR_PAGES:
-                self.error_pages.add(visit.page.duplicate_hash)
-            return before, visit._replace(reason=found[0], detail=found[1])
+        old, new = before.page, visit.page
+        if self.trusts_damage or not (old.duplicate_hash and new.duplicate_hash):
+            return None
+        if not visit.rendering and _is_cut_off(reply, old, new):
+            return before, visit._replace(reason=Reason.BAD_RESPONSE, detail="the page ends too soon")
+        is_comparable = visit.rendering or not before.rendering  # as served, it lacks what Chrome added
+        if is_comparable and has_lost_its_content(old, new):
+            if len(self.error_pages) < _MOST_ERROR_PAGES:
+                self.error_pages.add(new.duplicate_hash)
+            detail = f'it has lost its content, and its title is "{new.title}"'
+            return before, visit._replace(reason=Reason.ERROR_PAGE, detail=detail)
         return None
 
-    def _kept(self, before: Visit, failed: Visit) -> Visit | None:
-        """A failing URL keeps its last good page, or its redirect, for `keep_failing`."""
-        if not (before.page or before.redirect or not before.fetched_at):  # the last is known only from a file
-            return None
-        since = min(before.failing_since or failed.fetched_at, failed.fetched_at)
-        was_asked = failed.reason != Reason.HOST_DOWN
-        if was_asked and failed.fetched_at - since >= self.settings.sitemap.keep_failing:
-            return None
-        return before._replace(
-            status=failed.status,
-            fetched_at=failed.fetched_at,
-            size=failed.size,
-            reason=failed.reason,
-            detail=failed.detail,
-            failing_since=since,
-            page=before.page or (None if before.redirect else Page()),
-        )
+
+def kept(before: Visit, failed: Visit, keep_failing: float) -> Visit | None:
+    """A failing URL keeps its last good page, or its redirect, for a while."""
+    if not (before.page or before.redirect or not before.fetched_at):  # the last is known only from a file
+        return None
+    since = min(before.failing_since or failed.fetched_at, failed.fetched_at)
+    was_asked = failed.reason != Reason.HOST_DOWN
+    if was_asked and failed.fetched_at - since >= keep_failing:
+        return None
+    return before._replace(
+        status=failed.status,
+        fetched_at=failed.fetched_at,
+        size=failed.size,
+        reason=failed.reason,
+        detail=failed.detail,
+        failing_since=since,
+        page=before.page or (None if before.redirect else Page()),
+    )
+
+
+def _is_cut_off(reply: Reply, old: Page, new: Page) -> bool:
+    """Without a length to check, or inside gzip, a lost ending shows only in the markup."""
+    if not reply.body or reply.body.isspace():
+        return bool(old.text_size or old.links)
+    has_length = "content-length" in reply.headers and "content-encoding" not in reply.headers
+    if has_length or new.closed or not old.closed:
+        return False
+    # A minifier drops </html> too, but nothing else.
+    is_a_beginning = list(new.links) == list(old.links[: len(new.links)]) and new.text_size <= old.text_size
+    return is_a_beginning and (len(new.links) < len(old.links) or new.text_size < 0.8 * old.text_size)
 
 
 def _visit(reply: Reply, reason: str, detail: str = "") -> Visit:

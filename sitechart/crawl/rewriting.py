@@ -7,7 +7,7 @@ from fnmatch import translate
 from sitechart.core import urls
 from sitechart.core.hooks import UrlPolicy
 from sitechart.core.text import REDACTED
-from sitechart.core.tokens import has_token, token_names, without_params, without_tokens
+from sitechart.core.tokens import without_params
 from sitechart.settings import Settings
 
 _NOISE = re.compile(
@@ -18,33 +18,6 @@ _NOISE = re.compile(
 )
 _PATH_SESSION = re.compile(r";(?:j|php)sess(?:ion)?id=[^/;]*+|/\((?:[A-Z]\([\w-]{16,}+\))+\)(?=/)", re.IGNORECASE)
 _CDN_STAND_IN = "/cdn-cgi/l/"  # Cloudflare puts it in place of each mailto: link
-_PATHS_FOR_A_RULE = 3
-
-
-class Sessions:
-    """What a run has learnt of the site's tokens: for each parameter and path, whether it names a visitor."""
-
-    def __init__(self) -> None:
-        self._verdicts: dict[str, dict[str, bool]] = {}
-
-    def learn(self, url: str, is_session: bool) -> None:
-        name, path = self._place(url)
-        self._verdicts[name] = self._verdicts.get(name, {}) | {path: is_session}  # workers may be reading the old one
-
-    def is_session(self, url: str) -> bool | None:
-        """For a URL that has a token. None if that is not known yet."""
-        name, path = self._place(url)
-        paths = self._verdicts.get(name, {})
-        if len(paths) >= _PATHS_FOR_A_RULE and len(set(paths.values())) == 1:
-            return next(iter(paths.values()))
-        return paths.get(path)
-
-    def strip(self, url: str) -> str:
-        return without_tokens(url) if self._verdicts and has_token(url) and self.is_session(url) else url
-
-    @staticmethod
-    def _place(url: str) -> tuple[str, str]:
-        return token_names(url), url.partition("?")[0]
 
 
 class Cleaner:
@@ -68,14 +41,12 @@ class Cleaner:
         return self._has_credentials and REDACTED in text
 
 
-def rewriter(
-    settings: Settings, public: Callable[[str], str], sessions: Sessions, policy: UrlPolicy | None = None
-) -> Callable[[str], str]:
+def rewriter(settings: Settings, public: Callable[[str], str], policy: UrlPolicy | None = None) -> Callable[[str], str]:
     """Turns a resolved URL into the one that the crawl knows it by, or into "" if it is to be passed over."""
     clean = Cleaner(settings)
 
     def rewrite(url: str) -> str:
-        url = sessions.strip(clean(public(url)))
+        url = clean(public(url))
         if not (policy and url):
             return url
         rewritten = policy.allows(url) and urls.resolve(policy.rewrite(url), url)

@@ -15,7 +15,8 @@ class Scope:
     def __init__(self, settings: Settings, start_urls: Sequence[str]) -> None:
         self._crawl = crawl = settings.crawl
         self._has_credentials = settings.secrets.has_credentials
-        self.starts = frozenset(start_urls)
+        self._unlisted = settings.sitemap.exclude
+        self.starts = dict.fromkeys(start_urls).keys()
         self._origins = {twin for url in start_urls for twin in urls.origin_twins(url)}
         self._domains = tuple(name[1:] for name in crawl.allowed_hosts if name.startswith("*."))
         if crawl.allow_subdomains:
@@ -33,6 +34,16 @@ class Scope:
         """Whether the owner has overruled every heuristic."""
         return bool(self._crawl.keep and _first_match(self._crawl.keep, url))
 
+    def unlisted_by(self, url: str) -> str:
+        """The pattern in sitemap.exclude that the URL matches."""
+        return _first_match(self._unlisted, url) if self._unlisted else ""
+
+    def reason_against(self, url: str) -> str:
+        """For a listed page that the run has not requested."""
+        if refusal := self.refusal(Discovery(url)):
+            return refusal[0]
+        return Reason.UNLISTED if self.unlisted_by(url) else ""
+
     def refusal(self, discovery: Discovery) -> tuple[Reason, str] | None:
         """Why the URL may not be queued, with the rule that says so. robots.txt is the fetcher's to apply."""
         url, crawl = discovery.url, self._crawl
@@ -44,7 +55,7 @@ class Scope:
             return Reason.EXCLUDED, matched
         if discovery.hops > MAX_HOPS:
             return Reason.REDIRECT_LOOP, f"more than {MAX_HOPS} in a row"
-        if url in self.starts or discovery.found_by & FoundBy.CANARY:
+        if url in self.starts or discovery.found_by == FoundBy.CANARY:
             return None
         # At depth 0, it is where a start URL redirects to.
         if crawl.include and discovery.depth and not _first_match(crawl.include, url):
@@ -56,11 +67,7 @@ class Scope:
         return None
 
     def _is_action(self, discovery: Discovery) -> bool:
-        if (
-            discovery.found_by & FoundBy.GUESS
-            and not discovery.found_by & FoundBy.PROBE
-            and actions.looks_like_action(discovery.url)
-        ):
+        if discovery.is_guess and not discovery.is_pager and actions.looks_like_action(discovery.url):
             return True
         return actions.is_action(discovery.url) or (self._has_credentials and actions.is_members_action(discovery.url))
 

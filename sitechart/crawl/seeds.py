@@ -45,21 +45,24 @@ class Seeds:
         return batch
 
     def _all(self) -> Iterator[list[Discovery]]:
+        for batch in batched(self.audited, _BATCH, strict=False):
+            yield [Discovery(url, 1, FoundBy.SEED, is_named=True) for url in batch]
         for batch in batched(self._seeded(), _BATCH, strict=False):
             known = self._store.ledger.known(batch) if self._is_quick else ()
-            if wanted := [Discovery(url, 1, FoundBy.SEED) for url in batch if url not in known]:
+            if wanted := [Discovery(url, 1, FoundBy.SEED, is_seeded=True) for url in batch if url not in known]:
                 yield wanted
-        for orphans in self._store.ledger.not_met() if not self._is_quick else ():
-            yield [found._replace(found_by=self._why_kept(found)) for found in orphans]
+        if not self._is_quick:
+            yield from (list(map(self._as_kept, orphans)) for orphans in self._store.ledger.not_met())
 
-    def _why_kept(self, found: Discovery) -> int:
+    def _as_kept(self, found: Discovery) -> Discovery:
         """A seed that fails tonight must not orphan its pages."""
-        return FoundBy.SEED if self._has_failed and found.found_by & FoundBy.SEED else FoundBy.LEDGER
+        if self._has_failed and found.found_by == FoundBy.SEED:
+            return found._replace(is_seeded=True)
+        return found._replace(found_by=FoundBy.LEDGER)
 
     def _seeded(self) -> Iterator[str]:
         named = self._settings.crawl.seed_sitemaps
         roots = [SitemapFile(seed, seed in named) for seed in dict.fromkeys([*named, *self._named_by_robots()])]
-        yield from self.audited
         for file in self._files.walk(roots):
             self._has_failed |= bool(file.error)
             if file.error and file.is_the_owners:

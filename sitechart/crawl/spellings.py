@@ -1,6 +1,6 @@
 """Of the spellings of one URL, the crawl requests and lists the site's own.
 
-That is its canonical, else where it redirects, else last night's if it is still linked, else the first link.
+That is its canonical, else where it redirects, else last night's if it is still linked, else the nearest link.
 """
 
 from collections.abc import Iterable
@@ -10,13 +10,13 @@ from sitechart.core.records import Discovery, FoundBy
 from sitechart.store.lifecycle import Store
 
 
-def claim(store: Store, found: Discovery) -> tuple[int, bool, int, str]:
+def claim(store: Store, found: Discovery) -> tuple[bool, bool, int, str]:
     """The least wins. It does not depend on the order in which answers arrive."""
-    unsure = found.found_by & (FoundBy.GUESS | FoundBy.LEDGER)
+    unsure = found.is_guess or found.found_by == FoundBy.LEDGER
     return unsure, not store.ledger.is_listed(found.url), found.depth, found.found_on
 
 
-class Rivals:
+class Spellings:
     """The spellings that the frontier has taken, for a batch of offers."""
 
     def __init__(self, store: Store, offers: Iterable[Discovery]) -> None:
@@ -31,9 +31,9 @@ class Rivals:
         if not urls.may_have_twins(found.url):
             return ""
         taken = self._taken.setdefault(urls.key(found.url), [])
-        is_named = found.hops and not found.found_by & FoundBy.PROBE  # by a redirect or a canonical
-        for rival in () if is_named else taken:
-            if rival.url != found.url and claim(self._store, rival) <= claim(self._store, found):
+        rivals = [] if found.is_named else [rival for rival in taken if rival.url != found.url]
+        for rival in rivals:
+            if claim(self._store, rival) <= claim(self._store, found):
                 return rival.url
         taken.append(found)
         return ""

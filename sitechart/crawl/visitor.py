@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 from sitechart.browser.renderer import Renderer
 from sitechart.core.errors import SitechartError
-from sitechart.core.records import Download, FoundBy, Reply, Request, Task, Visit
+from sitechart.core.hooks import Hooks
+from sitechart.core.options import Options
+from sitechart.core.records import Download, Page, Reply, Request, Task, Visit
 from sitechart.core.text import digest
 from sitechart.crawl.privacy import as_the_public_sees, public_hash
 from sitechart.crawl.redirects import RoundTrips
 from sitechart.crawl.responses import ResponseClassifier, crashed
 from sitechart.net.validators import conditions, directives
+from sitechart.parser import Parser
+from sitechart.settings import Settings
 
 _TRUSTS_VALIDATORS = 45 * 86400  # seconds; some servers' never change
 
@@ -36,6 +40,11 @@ class Visitor:
     def look_at(self, request: Request) -> Visit:
         """For a request outside the frontier."""
         return self.classifier.classify(Download(Task(request.url), self.trips.get(request)[0]))
+
+    def look_as_listed(self, url: str) -> Page | None:
+        """A second reading of a page, as the public gets it."""
+        anonymous = not self.classifier.settings.sitemap.list_private
+        return self.look_at(Request(url, html_only=True, anonymous=anonymous)).page
 
     def _download(self, task: Task) -> Download:
         before = task.before
@@ -74,7 +83,7 @@ class Visitor:
         return self.revalidates and bool(before.page) and before.parse_key == self.classifier.settings.parse_key
 
     def _get(self, task: Task, headers: dict[str, str]) -> Download:
-        is_long_shot = task.found_by & FoundBy.GUESS and not task.found_by & FoundBy.PROBE and not task.before
+        is_long_shot = task.is_guess and not task.before
         request = Request(task.url, headers, html_only=True, retries=1 if is_long_shot else None)
         reply, bounce = self.trips.get(request, task.cookies)
         return Download(task, reply, bounce=bounce)
@@ -99,3 +108,11 @@ class Visitor:
             public, _ = self.trips.get(Request(download.task.url, html_only=True, anonymous=True))
             return download._replace(public=public)
         return download
+
+
+def new_visitor(settings: Settings, options: Options, hooks: Hooks, trips: RoundTrips) -> Visitor:
+    parser = Parser(settings, trips.rewrite, hooks.processor)
+    renderer = Renderer(settings, trips.scope.__contains__, trips.fetcher, parser, trips.rewrite)
+    classifier = ResponseClassifier(settings, parser, trips.rewrite, trusts_damage=options.force)
+    # What a hook would do with a page cannot be remembered, so with one each page is read anew.
+    return Visitor(trips, classifier, renderer, revalidates=not (options.fresh or hooks.read_pages))

@@ -1,5 +1,7 @@
 """One parsed document, with what every reading of it needs."""
 
+from itertools import islice
+
 from sitechart.html import content, links
 from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
 
@@ -26,6 +28,12 @@ class Document:
 
     def title(self) -> str:
         return next((text_of(title) for title in self.tags["title"] if not is_inside(title, "svg")), "")
+
+    def name(self) -> str:
+        """Its title and main heading. A heading that is a link names another page, such as an item of a list."""
+        headings = ((text_of(each, 300), each.find(".//a")) for each in self.tags["heading"] if each.tag == "h1")
+        own = (text for text, link in headings if link is None or text_of(link, 300) != text)
+        return " ".join([self.title(), *islice(own, 2)]).strip()
 
     def inert_links(self) -> list[Element]:
         """Those that lead nowhere without a script. One that names a place in the page is a real link."""

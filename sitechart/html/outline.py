@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from compression import zstd
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -17,6 +18,11 @@ from sitechart.html.tree import Element
 # The five codes that Windows-1252 leaves out, so that not even garbled text holds them.
 _OPEN, _CLOSE, _MARK, _VALUE_END, _LINK_END = "\x81", "\x8d", "\x8f", "\x90", "\x9d"
 _PIECES = re.compile("(\x81.|\x8d|\x8f.[^\x8f\x90]*+\x90|\x9d)")
+_LINK = re.compile("\x8fa([^#\x8f\x90][^\x8f\x90]*+)\x90([^\x9d]*+)\x9d")
+_PICTURE = re.compile("\x8fm(?!data:)([^\x8f\x90]++)")
+_ANY_MARK = re.compile("\x8f.[^\x8f\x90]*+\x90|\x9d")
+_BLOCK_EDGE = re.compile("\x81.|\x8d")
+_SHORT_AND_HIDDEN = re.compile("\x81x[^\x81\x8d]{0,100}+\x8d")
 HEADING, TOP_HEADING, FORM, DATA, _HIDDEN = "h", "1", "f", "j", "x"
 _HIDDEN_TAG = "sitechart-hidden"
 _LABELS = {
@@ -117,6 +123,25 @@ def read_outline(outline: bytes) -> list[Block]:
     for piece in filter(None, _PIECES.split(_marked(outline))):
         reader.take(piece)
     return reader.finish()
+
+
+class Parts(NamedTuple):
+    prose: list[str]  # the text of each block, without the labels of links
+    links: list[tuple[str, str]]  # href and label
+    pictures: list[str]
+    linked_pictures: list[tuple[str, str]]  # href and source
+
+
+def parts_of(outline: bytes) -> Parts:
+    """What a reader sees of it, in no order."""
+    shown = _SHORT_AND_HIDDEN.sub("", _marked(outline).partition(_OPEN + DATA)[0])
+    inside, outside = _LINK.findall(shown), _LINK.sub(" ", shown)
+    return Parts(
+        prose=list(filter(str.strip, _BLOCK_EDGE.split(_ANY_MARK.sub(" ", outside)))),
+        links=[(href, _PIECES.sub(" ", label)) for href, label in inside],
+        pictures=_PICTURE.findall(outside),
+        linked_pictures=[(href, source) for href, label in inside for source in _PICTURE.findall(label)],
+    )
 
 
 def _marked(outline: bytes) -> str:

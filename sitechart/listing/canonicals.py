@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from sitechart.core import urls
 from sitechart.core.reasons import BROKEN, Reason, Verdict
-from sitechart.listing.night import Night
+from sitechart.crawl.night import Night
 from sitechart.store.judging import Row
 
 _UNFIT = BROKEN | {Reason.NOT_HTML, Reason.NOINDEX, Reason.ROBOTS, Reason.READER_ROBOTS, Reason.WRONG_GUESS}
-_UNFIT |= {Reason.PRIVATE, Reason.TRAP, Reason.INSECURE}
+_UNFIT |= {Reason.PRIVATE, Reason.INSECURE}
 _LEAST_MASS = 3
 _MAX_HOPS = 10
 
@@ -19,9 +19,10 @@ class Canonicals:
         self._store, self._own_verdict = night.store, own_verdict
         self.ignored: Counter[str] = Counter()  # by objection
         self.examples: dict[str, str] = {}
-        if night.met_all or not night.store.ledger.has_pages():
-            night.store.set("mass_canonical", self._named_by_most())
         self._mass_canonical = night.store.get("mass_canonical")
+        if night.met_all or not night.store.ledger.has_pages():
+            self._mass_canonical = self._named_by_most()
+            night.store.learn("mass_canonical", self._mass_canonical)
 
     def obeys(self, row: Row) -> bool:
         if objection := self._objection(row):

@@ -10,9 +10,9 @@ from zlib import crc32
 
 from sitechart.core import urls
 from sitechart.core.records import Page, Rendering
+from sitechart.crawl.night import Night
 from sitechart.html.content_model import ContentModel
 from sitechart.listing.differences import Difference, Placed, difference, lines_of
-from sitechart.listing.night import Night
 from sitechart.listing.noise import Noise, Version
 from sitechart.store.dating import Known, Undated
 
@@ -31,7 +31,7 @@ class Changes:
         self._second_looks = _SECOND_LOOKS
         for kind, sample in self._samples().items():
             self._learn(kind, sample)
-        night.store.set("noise", self._noise.remembered())
+        night.store.learn("noise", self._noise.remembered())
 
     def new_text(self, page: Undated, known: Known) -> str | None:
         """For a page whose hash has moved. None if it has not changed."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sitechart.core.dates import EARLIEST, read_date
+from sitechart.crawl.night import Night
 from sitechart.listing.changes import Changes
-from sitechart.listing.night import Night
 from sitechart.net.validators import CLOCK_ECHO
 from sitechart.store.dating import Dated, Known, Undated
 

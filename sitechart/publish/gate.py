@@ -1,11 +1,11 @@
 """What must stop a crawl from being published. Each check raises, with the cause."""
 
 from sitechart.core.errors import GuardError, SitechartError
-from sitechart.core.reasons import BROKEN, LEARNT, Reason, describe
+from sitechart.core.reasons import BROKEN, NO_PAGE, Reason, describe
 from sitechart.core.text import counted
+from sitechart.crawl.night import Night
 from sitechart.crawl.scope import Scope
 from sitechart.listing.audience import Audience
-from sitechart.listing.night import Night
 from sitechart.reports.stats import Stats
 from sitechart.reports.warnings import with_rule
 from sitechart.settings import Settings
@@ -57,7 +57,7 @@ def check_shrinking(night: Night, published: int) -> None:
     """For a run whose stage has entered the ledger. A page that has lost its last link counts as lost."""
     allowed, lost, no_pages, example = night.settings.sitemap.max_shrink, 0, 0, ""
     for url, reason in night.store.findings.losses(night.time):
-        lost, no_pages, example = lost + 1, no_pages + (reason in LEARNT), example or f"{url} ({reason})"
+        lost, no_pages, example = lost + 1, no_pages + (reason in NO_PAGE), example or f"{url} ({reason})"
     why = f" {no_pages:,} are filters, searches or other views, which report.html shows." if no_pages else ""
     share = lost / max(published, 1)
     if (share > allowed and lost > _FEW) or (share > max(allowed, 0.5) and lost >= _VERY_FEW):

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from sitechart.core import urls
 from sitechart.core.errors import SitechartError
 from sitechart.core.records import CONSENT
-from sitechart.crawl.following import CANARY
+from sitechart.model.stock import CANARY
 from sitechart.reports.stats import Stats
 from sitechart.store.lifecycle import Store
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from sitechart.core import urls
 from sitechart.core.dates import read_date
 from sitechart.core.errors import SettingsError, SitechartError
-from sitechart.core.reasons import BROKEN, LEARNT, Reason, describe
+from sitechart.core.reasons import BROKEN, NO_PAGE, Reason, describe
 from sitechart.core.records import MAX_HOPS, FoundBy, Request, Visit
 from sitechart.core.text import counted
-from sitechart.crawl.run import Run
+from sitechart.crawl.night import Night
+from sitechart.crawl.scope import Scope
 from sitechart.crawl.sitemap_files import SitemapFile, SitemapFiles
+from sitechart.crawl.visitor import Visitor
 from sitechart.listing.audience import Audience
-from sitechart.listing.night import Night
 from sitechart.reports import issues
 from sitechart.reports.issues import Issue
 from sitechart.reports.protocol import breaches_of_entry, breaches_of_file, why_false
@@ -22,24 +23,24 @@ from sitechart.reports.stats import MOVED, UNCHECKED
 from sitechart.reports.warnings import with_rule
 from sitechart.sitemap import are_stamped
 from sitechart.store.auditing import Audited
+from sitechart.store.lifecycle import Store
 
 _LEAST_STAMPED = 3
 _AT_ONCE = 200
 _PERMANENT = (301, 308)
-_WORTH_A_LOOK = {*LEARNT, Reason.TRAP, Reason.OUT_OF_SCOPE}  # of those that the crawl did not request
 _KINDS = {
     issues.DEAD: BROKEN - {Reason.GUARD, Reason.CRAWL_DELAY, Reason.CHALLENGE},
     issues.NOINDEX: {Reason.NOINDEX, Reason.EXPIRED},
     issues.BLOCKED: {Reason.ROBOTS, Reason.READER_ROBOTS, Reason.PRIVATE, Reason.CHALLENGE},
     issues.NOT_CANONICAL: {Reason.CANONICAL, Reason.DUPLICATE, Reason.TWIN, Reason.INSECURE},
-    issues.NO_PAGE: {*LEARNT, Reason.TRAP, Reason.ACTION} - {Reason.BARREN},
+    issues.NO_PAGE: {*NO_PAGE, Reason.ACTION} - {Reason.DUPLICATE},
 }
 _KIND_OF = {str(reason): kind for kind, reasons in _KINDS.items() for reason in reasons}
 
 
 class Audit:
-    def __init__(self, run: Run, source: str | Path) -> None:
-        self._run, self._store, self._source = run, run.store, source
+    def __init__(self, store: Store, scope: Scope, visitor: Visitor, source: str | Path) -> None:
+        self._store, self._scope, self._visitor, self._source = store, scope, visitor, source
         name = str(source).lower().rpartition("/")[2]
         # Old URLs should redirect, and need not be all of the site.
         is_list = isinstance(source, Path) and "sitemap" not in name and not name.endswith((".xml", ".gz"))
@@ -47,9 +48,11 @@ class Audit:
 
     def read(self) -> Iterator[str]:
         """Before the crawl. Returns the URLs for it to request."""
-        run, auditing = self._run, self._store.auditing
+        auditing, home = self._store.auditing, next(iter(self._scope.starts))
         auditing.begin()
-        for file in SitemapFiles(run.fetcher, run.starts[0]).walk([SitemapFile(self._source, is_the_owners=True)]):
+        for file in SitemapFiles(self._visitor.trips.fetcher, home).walk(
+            [SitemapFile(self._source, is_the_owners=True)]
+        ):
             if file.error and not (file.nesting or file.pages or file.parts):
                 error = SettingsError if isinstance(file.source, Path) else SitechartError
                 raise error(f"--audit: cannot read {file.source}: {file.error}")
@@ -61,7 +64,7 @@ class Audit:
         resolved = [(page, urls.resolve(page.url, file.base)) for page in file.pages]
         dates = [read_date(page.lastmod) for page in file.pages if page.lastmod]
         is_stamped = len(dates) >= _LEAST_STAMPED and are_stamped(dates)
-        known = ((page, url, self._run.rewrite(url) or url) for page, url in resolved if url)
+        known = ((page, url, self._visitor.trips.rewrite(url) or url) for page, url in resolved if url)
         auditing.add(
             Audited(urls.key(url), url, written, page.lastmod, name, is_stamped) for page, written, url in known
         )
@@ -71,7 +74,7 @@ class Audit:
         auditing.note(Issue(issues.BREACH, name, breach) for breach in breaches_of_file(file))
         for page, url in resolved:
             auditing.note(
-                Issue(issues.BREACH, page.url, each, name) for each in breaches_of_entry(page, url, self._run.scope)
+                Issue(issues.BREACH, page.url, each, name) for each in breaches_of_entry(page, url, self._scope)
             )
 
     def conclude(self, night: Night, audience: Audience) -> dict[str, int]:
@@ -79,7 +82,7 @@ class Audit:
         auditing, entries = self._store.auditing, self._store.auditing.entries()
         with ThreadPoolExecutor(night.settings.crawl.workers) as pool:
             for batch in batched(entries, _AT_ONCE, strict=False):
-                unseen = [entry.url for entry in batch if self._needs_a_look(entry.url)]
+                unseen = [entry.url for entry in batch if night.may_request and self._leaves_the_site(entry.url)]
                 trails = dict(zip(unseen, pool.map(self._look_at, unseen), strict=True))
                 for entry in batch:
                     trail = trails.get(entry.url) or self._trail(entry.url)
@@ -95,29 +98,26 @@ class Audit:
         totals = auditing.totals()
         return {kind: totals[kind] for kind in issues.AUDIT_KINDS if totals[kind]}
 
-    def _needs_a_look(self, url: str) -> bool:
-        if url not in self._run.scope:
+    def _leaves_the_site(self, url: str) -> bool:
+        """Then the crawl has not seen where it ends."""
+        if url not in self._scope:
             return self._is_of_old_urls
-        landing = self._store.stage.landing(url)
-        verdict = self._store.findings.verdict(landing) or (
-            Reason.OUT_OF_SCOPE if landing not in self._run.scope else "",
-        )
-        return verdict[0] in _WORTH_A_LOOK and not self._store.stage.visit(landing) and self._run.budget.has_requests
+        return self._store.stage.landing(url) not in self._scope
 
     def _look_at(self, url: str) -> list[Visit]:
         """On a worker. Where a redirect leads to another site, the entry's own site has said all that it will."""
-        trail = [self._run.visitor.look_at(Request(url, html_only=True))]
+        trail = [self._visitor.look_at(Request(url, html_only=True))]
         while (target := _target(trail[-1])) and len(trail) <= MAX_HOPS and all(each.url != target for each in trail):
-            if target not in self._run.scope and urls.origin(target) not in urls.origin_twins(url):
+            if target not in self._scope and urls.origin(target) not in urls.origin_twins(url):
                 break
-            trail.append(self._run.visitor.look_at(Request(target, html_only=True)))
+            trail.append(self._visitor.look_at(Request(target, html_only=True)))
         return trail
 
     def _trail(self, url: str) -> list[Visit]:
         return [self._store.stage.visit(each) or Visit(each) for each in self._store.stage.redirects_from(url)]
 
     def _judge(self, entry: Audited, trail: list[Visit], night: Night, audience: Audience) -> Iterator[Issue]:
-        if entry.url not in self._run.scope and not self._is_of_old_urls:
+        if entry.url not in self._scope and not self._is_of_old_urls:
             return  # which is a breach
         last = trail[-1]
         verdict = self._verdict(trail)
@@ -169,9 +169,9 @@ class Audit:
 
     def _about_a_page(self, entry: Audited, visit: Visit, night: Night) -> Iterator[Issue]:
         found = self._store.queue.discovery(entry.url)
-        if urls.key(entry.written) != entry.key and entry.written in self._run.scope:
+        if urls.key(entry.written) != entry.key and entry.written in self._scope:
             yield Issue(issues.NOT_CANONICAL, entry.written, f"it only adds parameters to {entry.url}", entry.file)
-        if night.knows_links and visit.page and found and found.found_by & FoundBy.SEED:
+        if night.knows_links and visit.page and found and found.found_by == FoundBy.SEED:
             yield Issue(issues.UNLINKED, entry.written, "no links lead to it from a start URL", entry.file)
         if why := why_false(entry, visit, night.true_time):
             yield Issue(issues.FALSE_DATE, entry.written, why, entry.file)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sitechart.core import urls
 from sitechart.core.dates import write_date
 from sitechart.core.errors import SettingsError, SitechartError
-from sitechart.core.reasons import LEARNT, Reason, describe
+from sitechart.core.reasons import NO_PAGE, Reason, describe
 from sitechart.core.records import Discovery, FoundBy, Visit
 from sitechart.core.text import counted
 from sitechart.core.tokens import without_tokens
@@ -57,13 +57,10 @@ class _Explanation:
     def _way_to(self, url: str) -> Discovery | None:
         return self._store.queue.discovery(url) or self._store.ledger.discovery(url)
 
-    def _visit(self, url: str) -> Visit | None:
-        return self._store.stage.visit(url) or self._store.ledger.visit(url)
-
     def _seen(self, found: Discovery) -> Iterator[str]:
-        standing, visit = self._store.ledger.standing(found.url), self._visit(found.url)
+        standing, visit = self._store.ledger.standing(found.url), self._store.visit(found.url)
         yield (verdict := self._verdict(found.url, standing))
-        if any(f"({reason})" in verdict for reason in LEARNT):
+        if any(f"({reason})" in verdict for reason in {*NO_PAGE, Reason.PUT_OFF}):
             yield f"To list it all the same, add to [crawl]: keep = ['{re.escape(urls.place(found.url))}$']"
         if visit:
             yield from _visited(visit, is_listed=verdict == "Listed")
@@ -94,17 +91,17 @@ class _Explanation:
         return "Listed" if standing and standing.listed else "Not listed: the crawl reached a limit before it got there"
 
     def _path(self, found: Discovery) -> Iterator[str]:
-        if found.found_by & FoundBy.LEDGER:
+        if found.found_by == FoundBy.LEDGER:
             return
         steps = [found]
         while (earlier := self._way_to(steps[-1].found_on)) and earlier not in steps and len(steps) < _LONGEST_PATH:
             steps.append(earlier)
-        if found.found_by & FoundBy.SEED:
+        if found.found_by == FoundBy.SEED:
             yield "Path from a seed sitemap:"
         else:
             yield f"Path, {counted(found.depth, 'click')} from the start:"
         for step in reversed(steps):
-            yield f"  {step.url}{_how(self._visit(step.found_on), step.url)}"
+            yield f"  {step.url}{_how(self._store.visit(step.found_on), step.url)}"
 
     def _never_seen(self, url: str) -> Iterator[str]:
         if refusal := self._scope.refusal(Discovery(url, depth=1)):

@@ -21,11 +21,11 @@ _VERDICTS = {
     "unchanged": "The sitemap is up to date",
     "dry run": "A dry run: the sitemap was not touched",
 }
-_LEARNT = (
-    "URL patterns learnt",
+_PUT_OFF = (
+    "Links that were put off",
     "Pattern",
     "Requested",
-    "Skipped",
+    "Put off",
     "Example",
     "Verdict",
     "To overrule it, add to [crawl]",
@@ -37,7 +37,6 @@ _TABLES = {
     issues.DUPLICATE_TITLE: ("Duplicate titles", "Page", "Title"),
     issues.MISSING_TITLE: ("Missing titles", "Page"),
     issues.SLOW: ("Slow pages", "Page", "Time"),
-    issues.TRAP: ("Traps", "Example", "To skip it, add to [crawl]"),
     issues.ORPHAN: ("Orphans", "Page"),
 }
 
@@ -61,8 +60,8 @@ def render_report(store: Store, stats: Stats, shown: Mapping[str, list[Issue]], 
             _table((kind.capitalize(), "URL", "Finding", "In"), [issue[1:] for issue in shown[kind]], total, site)
             for kind, total in stats.audit.items()
         ]
-    learnt = [[str(value) for value in pattern.values()] for pattern in stats.patterns]
-    tables.append(_table(_LEARNT, learnt, len(learnt), site))
+    put_off = [[str(value) for value in pattern.values()] for pattern in stats.patterns]
+    tables.append(_table(_PUT_OFF, put_off, len(put_off), site))
     tables += [
         _table(heads, [issue[1 : len(heads)] for issue in shown.get(kind, ())], totals.get(kind, 0), site)
         for kind, heads in _TABLES.items()

@@ -16,7 +16,7 @@ _HOPS_SHOWN = 5
 _MAX_TRACED = 200_000  # broken links whose every holder is sought
 
 BROKEN_LINK, REDIRECT, LEFT_OUT = "broken link", "redirect", "left out"
-DUPLICATE_TITLE, MISSING_TITLE, SLOW, TRAP, ORPHAN = "duplicate title", "missing title", "slow page", "trap", "orphan"
+DUPLICATE_TITLE, MISSING_TITLE, SLOW, ORPHAN = "duplicate title", "missing title", "slow page", "orphan"
 
 # What an audit finds.
 DEAD, REDIRECTED, NOINDEX, BLOCKED = "dead entry", "redirected entry", "noindex entry", "blocked entry"
@@ -45,10 +45,8 @@ def issues(store: Store, stats: Stats) -> Iterator[Issue]:
         yield Issue(DUPLICATE_TITLE, url, title) if title else Issue(MISSING_TITLE, url, "")
     for url, seconds in findings.slower_than(SLOW_SECONDS):
         yield Issue(SLOW, url, f"{seconds:.1f} s to answer")
-    for trap in stats.traps:
-        yield Issue(TRAP, trap["example"], f"exclude = ['{trap['exclude']}']")
     for url, found_by in () if stats.audited else findings.orphans():
-        source = "listed before" if found_by & FoundBy.LEDGER else "in a seed sitemap"
+        source = "listed before" if found_by == FoundBy.LEDGER else "in a seed sitemap"
         yield Issue(ORPHAN, url, f"{source}, but no links lead to it from a start URL")
 
 

@@ -1,61 +1,44 @@
-"""What the crawl learnt of the site's URL patterns, and the line that overrules each verdict."""
+"""The groups of links that were put off, and the line that overrules each."""
 
 import re
 from typing import Any
 
 from sitechart.core import urls
-from sitechart.core.reasons import Reason
-from sitechart.crawl.patterns import Key, Patterns, Tally
+from sitechart.core.text import counted
+from sitechart.crawl.night import Night
 
 _MOST = 200
-_WHAT = {
-    Reason.VIEW.value: "views of another page",
-    Reason.SEARCH.value: "search results",
-    Reason.UTILITY.value: "sign-in or other utility pages",
-    Reason.FORM.value: "a form for each item",
-    Reason.EMPTY.value: "empty lists",
-    Reason.NOT_HTML.value: "exports",
-    Reason.REDIRECT.value: "redirects",
-    Reason.NOINDEX.value: "noindex pages",
-    Reason.CANONICAL.value: "copies that name a canonical",
-}
+_LEAST_NEW_PAGES = 2  # for a warning; one may be the page that all the others repeat
 
 
-def learnt(patterns: Patterns) -> list[dict[str, Any]]:
-    tallies = patterns.tallies
-    # A value is shown only where it says more than its parameter does.
-    shown = [
-        (key, tally)
-        for key, tally in tallies.items()
-        if tally.skipped or key._replace(value=None) not in tallies or key.value is None
-    ]
-    shown.sort(key=lambda each: (-each[1].skipped - each[1].sampled, str(each[0])))
-    return [
-        {
-            "pattern": str(key),
-            "requested": tally.sampled,
-            "skipped": tally.skipped,
-            "example": tally.example,
-            "verdict": _verdict(tally),
-            "overrule": f"keep = ['{_expression(key, tally.example)}']",
-        }
-        for key, tally in shown[:_MOST]
-    ]
+def put_off(night: Night) -> tuple[list[dict[str, Any]], list[str]]:
+    """A row for each group, and a warning for each that gave new pages and ran out all the same."""
+    yields = night.store.findings.yields() if night.put_off else {}
+    rows, warnings = [], []
+    for number, group, skipped, example in sorted(night.put_off, key=lambda each: -each.skipped)[:_MOST]:
+        requested, listed, new = yields.get(number, (0, 0, 0))
+        overrule = f"keep = ['{_expression(example)}']"
+        rows.append(
+            {
+                "pattern": group.pattern,
+                "requested": requested,
+                "skipped": skipped,
+                "example": example,
+                "verdict": f"gave {counted(listed, 'page')}" + (", behind pages that are not listed" * group.is_detour),
+                "overrule": overrule,
+            }
+        )
+        if new >= _LEAST_NEW_PAGES and not group.is_detour:
+            warnings.append(
+                f"{counted(skipped, 'link')} like {example} will be requested over the next month, since only"
+                f" {listed:,} of {requested:,} such links gave pages. To list them all, add to [crawl]: {overrule}"
+            )
+    return rows, warnings
 
 
-def _verdict(tally: Tally) -> str:
-    if tally.fruitful:
-        return f"{_WHAT[tally.reason]}, but some are pages or lead to new ones: followed"
-    if tally.folds:
-        return "never changes the page: folded away"
-    return f"{_WHAT[tally.reason]}: {'only sampled' if tally.allowance <= 0 else 'not listed'}"
-
-
-def _expression(key: Key, example: str) -> str:
-    if not key.name:
-        return re.escape(urls.split(example)[1] + "?")
-    if not key.name.startswith("/"):
-        return f"[?&]{re.escape(key.name)}=".replace("'", ".")
-    if key.name.startswith("/."):
-        return re.escape(key.name[1:])
-    return f"{re.escape(key.name or '/')}{'' if key.name[1:] else re.escape(key.value or '')}".replace("'", ".")
+def _expression(example: str) -> str:
+    """For the URLs that have its first folder, its depth and the names of its parameters."""
+    _, first, *rest = urls.split(example)[1].split("/")
+    path = "/".join(["^https?://[^/]+", re.escape(first), *("[^/?]+" if part else "" for part in rest)])
+    query = "".join(f"(?=.*[?&]{re.escape(name)}(?:[=&]|$))" for name in urls.parameters(example))
+    return (path + (query + r"\?" if query else "$")).replace("'", ".")

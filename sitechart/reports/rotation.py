@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from sitechart.listing.night import Night
+from sitechart.crawl.night import Night
 
 _NIGHTS_OF_GROWTH = 4
 _DAY = 86400

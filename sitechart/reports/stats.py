@@ -35,8 +35,7 @@ class Stats:
     changes: dict[str, list[str]] = field(default_factory=dict)  # the first URLs of each kind
     sitemap: str = ""
     files_written: list[str] = field(default_factory=list)
-    traps: list[dict[str, Any]] = field(default_factory=list)
-    patterns: list[dict[str, Any]] = field(default_factory=list)  # what was learnt of the site's URLs
+    patterns: list[dict[str, Any]] = field(default_factory=list)  # the groups of links that were put off
     audited: str = ""  # the sitemap, under --audit
     audit: dict[str, int] = field(default_factory=dict)  # how many of each kind of finding
     report: str = ""  # the path of report.html, if it is apart from the real one

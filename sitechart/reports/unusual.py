@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.text import counted
-from sitechart.listing.night import Night
+from sitechart.crawl.night import Night
 
 # A page that answers 404, redirects or expires has been removed on purpose. These are often mistakes.
 _MISHAPS = {
@@ -43,7 +43,7 @@ class Unusual:
     def _mishaps(self) -> Iterator[str]:
         lost: dict[tuple[str, str], list[str]] = defaultdict(list)
         for url, reason in self._store.findings.losses(self._night.time):
-            if reason in _MISHAPS and not (self._night.force and reason == Reason.UNLINKED):
+            if reason in _MISHAPS and not (self._night.options.force and reason == Reason.UNLINKED):
                 lost[reason, _kind_of(url)].append(url)
         added = Counter(map(_kind_of, self._store.findings.changes("added"))) if lost else Counter()
         unusual: dict[str, list[str]] = defaultdict(list)

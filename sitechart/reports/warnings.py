@@ -7,13 +7,15 @@ from urllib.parse import quote
 from sitechart.core import urls
 from sitechart.core.reasons import Reason, describe
 from sitechart.core.text import counted
+from sitechart.crawl.night import Night
 from sitechart.listing.audience import Audience
-from sitechart.listing.night import Night
 from sitechart.listing.verdicts import Listing
 from sitechart.store.findings import Flag
 from sitechart.store.lifecycle import Store
 
 Flagged = Mapping[Flag, tuple[int, str]]
+
+_LEAST_FOR_ONE_CANONICAL = 5
 
 _WARNINGS = {
     Flag.FAILING: "failed, and kept from the last crawl",
@@ -38,22 +40,21 @@ def warnings(night: Night, listing: Listing, flagged: Flagged, left_out: Mapping
     for limit in Reason.MAX_DEPTH, Reason.MAX_QUEUE:
         if unvisited := left_out.get(limit):
             yield f"crawl.{limit} was reached, so {counted(unvisited, 'URL')} went unvisited"
+    for canonical, count, example in night.store.judging.shared_canonicals(_LEAST_FOR_ONE_CANONICAL):
+        yield (
+            f"{count:,} pages with different titles, such as {example}, name {canonical} as canonical, and so are not"
+            " listed. If they are pages of their own, mend their canonical; if not, add them to sitemap.exclude"
+        )
     yield from _about_robots(night.store, listing.audience)
     yield from _about_base_url(night)
     if night.clock_error:
         yield f"This machine's clock is {abs(night.clock_error) / 3600:,.0f} hours off; the site's dated the pages"
 
 
-def notes(listing: Listing, flagged: Flagged, store: Store) -> Iterator[str]:
+def notes(listing: Listing, flagged: Flagged) -> Iterator[str]:
     yield from _about_flags(_NOTES, flagged, listing.audience)
     for objection, count in listing.canonicals.ignored.items():
         yield f"{counted(count, 'canonical')} ignored, as {objection}: {listing.canonicals.examples[objection]}"
-    for trap in sorted(listing.traps.by_family.values(), key=lambda trap: trap.first):
-        also = store.findings.count_listed(trap.start)
-        advice = f"exclude = ['{trap.exclude}']" + (
-            f" (which also matches {counted(also, 'listed page')})" if also else ""
-        )
-        yield f"A trap was cut at {counted(trap.urls, 'URL')} like {trap.first}; to skip it: {advice}"
 
 
 def why_only_one(night: Night, left_out: Mapping[str, int]) -> str:

@@ -149,6 +149,9 @@ class Sitemap:
     read_by: str = setting(
         "googlebot", checks.robot, "The robot whose `noindex` and robots.txt rules also decide what is listed."
     )
+    exclude: Patterns = setting(
+        [], many(checks.pattern), "Regular expressions; a URL that holds one is crawled and followed, but not listed."
+    )
     skip_selectors: tuple[str, ...] = setting([], many(checks.selector), "A page that matches one is not listed.")
     list_private: bool = setting(False, flag, "Also list pages that answer only with credentials.")
     images: bool = setting(False, flag, "List each page's images.")
@@ -242,7 +245,8 @@ class Settings:
         """Stands for all that decides which pages a crawl finds. Only under the same one is a page known to be new."""
         crawl = replace(self.crawl, start_urls=tuple(start_urls), workers=1, max_pages=1, max_time=None)
         patterns = [
-            [each.pattern for each in group] for group in (crawl.include, crawl.exclude, crawl.keep)
+            [each.pattern for each in group]
+            for group in (crawl.include, crawl.exclude, crawl.keep, self.sitemap.exclude)
         ]  # repr cuts long ones
         reading = self.browser.mode, self.browser.more_selectors, self.secrets.has_credentials
         return digest(repr((crawl, patterns, self.fetch.obey_robots, reading)).encode())

@@ -108,7 +108,7 @@ class Dating:
         self._db.execute(
             "INSERT OR IGNORE INTO moves (target, url) SELECT place(url), url FROM ledger l"
             " LEFT JOIN urls u USING (url) WHERE (dated_page AND NOT listed) OR (published"
-            " AND iif(u.id IS NULL, ?, u.found_by & ? OR progress = ? OR u.id IN (SELECT id FROM left_out)))",
+            " AND iif(u.id IS NULL, ?, u.found_by = ? OR progress = ? OR u.id IN (SELECT id FROM left_out)))",
             (met_all, FoundBy.LEDGER, Progress.REFUSED),
         )
         return bool(self._db.value("SELECT 1 FROM moves"))

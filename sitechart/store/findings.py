@@ -36,7 +36,7 @@ _RECORDS = f"""
         'fields', json(ifnull(nullif(fields, ''), '{{}}'))
     )
     FROM {_JUDGED} LEFT JOIN dates d ON d.id = u.id
-    WHERE NOT taken AND NOT found_by & {FoundBy.CANARY} AND v.reason != 'robots'
+    WHERE NOT taken AND found_by != {FoundBy.CANARY} AND v.reason != 'robots'
 """
 
 
@@ -72,22 +72,30 @@ class Findings:
 
     # Counts.
 
-    def count_listed(self, start: str = "") -> int:
-        """Of the stage: the listed URLs that begin with `start` and go on."""
-        query = "SELECT count(*) FROM urls JOIN visits USING (id) WHERE id NOT IN (SELECT id FROM left_out)"
-        return int(self._db.value(query + " AND url > ? AND url < ?", start, start + "\x7f"))
+    def count_listed(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM visits WHERE id NOT IN (SELECT id FROM left_out)"))
 
     def left_out(self) -> Counter[str]:
         reasons = Counter(dict(self._db.execute("SELECT reason, count(*) FROM left_out GROUP BY reason")))
-        refused = "SELECT note, count(*) FROM urls WHERE progress = ? AND NOT found_by & ? GROUP BY note"
-        reasons.update(dict(self._db.execute(refused, (Progress.REFUSED, FoundBy.GUESS))))
+        refused = "SELECT note, count(*) FROM urls WHERE progress = ? AND NOT is_guess GROUP BY note"
+        reasons.update(dict(self._db.execute(refused, (Progress.REFUSED,))))
         del reasons[Reason.WRONG_GUESS]
         return reasons
+
+    def yields(self) -> dict[int, tuple[int, int, int]]:
+        """For each group of links: the URLs requested, those listed, and those listed that the ledger does not know."""
+        is_listed = "u.id NOT IN (SELECT id FROM left_out)"
+        found = self._db.execute(
+            f"SELECT grp, count(*), count(*) FILTER (WHERE {is_listed}),"
+            f" count(*) FILTER (WHERE {is_listed} AND NOT EXISTS (SELECT 1 FROM ledger WHERE url = u.url))"
+            " FROM urls u JOIN visits USING (id) WHERE NOT taken GROUP BY grp"
+        )
+        return {group: (requested, listed, new) for group, requested, listed, new in found}
 
     def traffic(self) -> tuple[int, int, int]:
         """The URLs requested, those that were not modified, and the bytes downloaded."""
         row: tuple[int, int, int] = self._db.execute(
-            f"SELECT count(*) FILTER (WHERE reason NOT {AMONG} AND NOT found_by & {FoundBy.CANARY}),"
+            f"SELECT count(*) FILTER (WHERE reason NOT {AMONG} AND found_by != {FoundBy.CANARY}),"
             " count(*) FILTER (WHERE status = 304), ifnull(sum(size), 0)"
             " FROM urls JOIN visits USING (id) WHERE NOT taken",
             (as_list(NOT_REQUESTED),),
@@ -110,8 +118,8 @@ class Findings:
     def refused_by_server(self) -> tuple[int, str]:
         row: tuple[int, str] = self._db.execute(
             "SELECT count(*), min(url || ': ' || detail) FROM urls JOIN visits USING (id)"
-            " WHERE (status IN (403, 429) OR reason IN (?, ?)) AND NOT found_by & ?",
-            (Reason.CHALLENGE, Reason.HOST_DOWN, FoundBy.GUESS),
+            " WHERE (status IN (403, 429) OR reason IN (?, ?)) AND NOT is_guess",
+            (Reason.CHALLENGE, Reason.HOST_DOWN),
         ).fetchone()
         return row
 
@@ -150,15 +158,15 @@ class Findings:
         return self._db.column("SELECT url FROM urls WHERE progress = 1 AND id NOT IN (SELECT id FROM left_out)")
 
     def linked_with(self, reason: Reason) -> Iterator[str]:
-        query = "SELECT url FROM left_out JOIN urls USING (id) WHERE reason = ? AND NOT found_by & ? ORDER BY url"
-        return self._db.column(query, reason, FoundBy.GUESS)
+        query = "SELECT url FROM left_out JOIN urls USING (id) WHERE reason = ? AND NOT is_guess ORDER BY url"
+        return self._db.column(query, reason)
 
     def orphans(self) -> Iterator[tuple[str, int]]:
         """The listed pages that no links lead to, and how each was found."""
         return self._db.execute(
             "SELECT url, found_by FROM urls JOIN visits USING (id)"
-            " WHERE found_by & ? AND NOT taken AND id NOT IN (SELECT id FROM left_out)",
-            (FoundBy.SEED | FoundBy.LEDGER,),
+            " WHERE found_by != ? AND NOT taken AND id NOT IN (SELECT id FROM left_out)",
+            (FoundBy.START,),
         )
 
     def broken(self) -> Iterator[tuple[str, str, str, str]]:
@@ -166,7 +174,7 @@ class Findings:
         return self._db.execute(
             "SELECT url, ifnull(l.reason, v.reason), ifnull(l.detail, v.detail), found_on"
             " FROM urls u JOIN visits v USING (id) LEFT JOIN left_out l USING (id)"
-            f" WHERE ifnull(l.reason, v.reason) {AMONG} AND NOT found_by & {FoundBy.LEDGER} ORDER BY +url",
+            f" WHERE ifnull(l.reason, v.reason) {AMONG} AND found_by != {FoundBy.LEDGER} ORDER BY +url",
             (as_list(BROKEN),),
         )
 
@@ -182,9 +190,9 @@ class Findings:
         """As `broken`, for every reason, without the guesses that led nowhere."""
         return self._db.execute(
             "SELECT url, l.reason, l.detail, found_on FROM left_out l JOIN urls USING (id)"
-            " WHERE NOT (found_by & :guess AND l.reason IN ('redirect', 'robots')) UNION ALL"
-            " SELECT url, note, refusal, found_on FROM urls WHERE progress = :refused AND NOT found_by & :guess",
-            {"guess": FoundBy.GUESS, "refused": Progress.REFUSED},
+            " WHERE NOT (is_guess AND l.reason IN ('redirect', 'robots')) UNION ALL"
+            " SELECT url, note, refusal, found_on FROM urls WHERE progress = :refused AND NOT is_guess",
+            {"refused": Progress.REFUSED},
         )
 
     def poor_titles(self) -> Iterator[tuple[str, str]]:

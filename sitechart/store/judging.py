@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from sitechart.core.reasons import Reason
-from sitechart.core.records import SHELL, FoundBy
+from sitechart.core import urls
+from sitechart.core.records import SHELL, Discovery, FoundBy, Page
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.queue import Progress
-from sitechart.store.rows import ANSWER, LISTED, STAGED, unpack_links
+from sitechart.store.rows import ANSWER, DISCOVERY_COLUMNS, LISTED, PAGE_COLUMNS, STAGED, WAY, unpack_links, unpack_page
 
 _PATH = "substr(url, 1, instr(url || '?', '?') - 1)"
-_ROUNDS_OF_CONTEXT = 3  # a canonical, its redirect, and that page's copies
+_ROUNDS_OF_CONTEXT = 3  # a canonical, its redirect, and that page's canonical
 
 
 class Row(NamedTuple):
@@ -22,41 +22,27 @@ class Row(NamedTuple):
     depth: int
     found_by: int
     found_on: str
-    novelty: int
-    kind: str
-    parent: str
+    is_guess: bool
+    is_pager: bool
+    is_seeded: bool
     reason: str
     detail: str
     redirect: str
     private: int
     members_hash: str
     title: str
+    name: str
     refresh: str
     noindex: str
     skipped_by: str
     expires: int
     not_found_hash: str | None
-    says_missing: int
+    lacks_data: int
     need: str
     canonical: str
 
 
-class Copy(NamedTuple):
-    """A listed page that may be the same as another."""
-
-    id: int
-    url: str
-    depth: int
-    found_by: int
-    found_on: str
-    title: str
-    canonical: str
-    alternates: str
-    taken: bool  # from the ledger, and not requested
-
-
-_ROWS = f"SELECT u.{', '.join(Row._fields)} FROM {STAGED}"
-_COPY = f"u.{', '.join(Copy._fields)}"
+_COLUMNS = "u." + ", ".join(Row._fields)
 
 
 class Judging:
@@ -64,32 +50,53 @@ class Judging:
         self._db = db
 
     def rows(self) -> Iterator[Row]:
-        return map(Row._make, self._db.execute(_ROWS))
+        return self._rows(STAGED)
 
     def row(self, url: str) -> Row | None:
-        row = self._db.execute(f"{_ROWS} WHERE url = ?", (url,)).fetchone()
-        return row and Row._make(row)
+        return next(self._rows(f"{STAGED} WHERE url = ?", url), None)
+
+    def listed_by_name(self) -> Iterator[Row]:
+        """So far."""
+        return self._rows(f"{LISTED} ORDER BY name")
+
+    def sample(self, size: int) -> list[str]:
+        """Of the URLs that gave a page, the same each night."""
+        query = "SELECT url FROM urls JOIN visits USING (id) WHERE page_id AND NOT is_guess ORDER BY luck, url LIMIT ?"
+        return list(self._db.column(query, size))
+
+    def made_up(self) -> list[Row]:
+        return list(self._rows(f"{STAGED} WHERE found_by = ?", FoundBy.CANARY))
+
+    def _rows(self, source: str, *values: object) -> Iterator[Row]:
+        return map(Row._make, self._db.execute(f"SELECT {_COLUMNS} FROM {source}", values))
+
+    def in_order(self, ranked: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Discovery, Page]]:
+        """The pages with these ids, sorted by the text that comes with each."""
+        self._db.execute("CREATE TEMP TABLE ranked (id, rank_text)")
+        self._db.insert("ranked", ranked)
+        self._db.execute("CREATE INDEX ranks ON ranked (rank_text, id)")
+        source = f"ranked CROSS JOIN {STAGED} WHERE u.id = ranked.id ORDER BY rank_text"
+        way = len(Discovery._fields)
+        for number, *row in self._db.execute(f"SELECT u.id, {DISCOVERY_COLUMNS}, {PAGE_COLUMNS} FROM {source}"):
+            yield number, Discovery._make(row[:way]), unpack_page(row[way:])[0] or Page()
 
     def leave_out(self, verdicts: Iterable[tuple[int, str, str]]) -> None:
         self._db.insert("left_out", verdicts)
 
     def take_context_from_ledger(self) -> None:
-        """A run that saw only part of the site is judged with the pages that its own name, or are copies of."""
-        db, answer = self._db, ", ".join(ANSWER)
+        """A run that saw part of the site is judged with the pages that it met, and those that its own name."""
+        db, answer, way = self._db, ", ".join(ANSWER), ", ".join(WAY)
         db.execute("CREATE TEMP TABLE context (url TEXT PRIMARY KEY)")
+        db.execute(f"INSERT OR IGNORE INTO context SELECT {_PATH} FROM urls JOIN visits USING (id)")
+        db.execute("INSERT OR IGNORE INTO context SELECT url FROM urls JOIN ledger USING (url) WHERE listed")
         for _ in range(_ROUNDS_OF_CONTEXT):
             for column in "canonical", "redirect", "refresh":
                 db.execute(
                     f"INSERT OR IGNORE INTO context SELECT {column} FROM {STAGED} WHERE {column} NOT IN ('', url)"
                 )
             db.execute(
-                "INSERT OR IGNORE INTO context SELECT url FROM ledger WHERE copy_hash != '' AND listed"
-                f" AND copy_hash IN (SELECT duplicate_hash FROM {STAGED} WHERE need != ?)",
-                (SHELL,),
-            )
-            db.execute(
-                "INSERT OR IGNORE INTO urls (url, depth, found_by, found_on, hops, progress, note, refusal)"
-                f" SELECT url, depth, found_by, found_on, 0, {Progress.DEFERRED}, '', ''"
+                f"INSERT OR IGNORE INTO urls (url, {way}, hops, detour, progress, note, refusal)"
+                f" SELECT url, {way}, 0, 0, {Progress.DEFERRED}, '', ''"
                 " FROM context CROSS JOIN ledger USING (url) WHERE fetched_at"
             )
             added = db.execute(
@@ -101,13 +108,9 @@ class Judging:
                 break
         db.execute("DROP TABLE context")
 
-    def made_up(self) -> list[Row]:
-        """The answers for URLs that cannot exist."""
-        return list(map(Row._make, self._db.execute(f"{_ROWS} WHERE found_by & ?", (FoundBy.CANARY,))))
-
-    def links_of_all_but(self, pages: Iterable[str]) -> Iterator[list[str]]:
+    def links(self, but_of: Iterable[str]) -> Iterator[list[str]]:
         query = f"SELECT links FROM {STAGED} WHERE link_count AND url NOT {AMONG}"
-        return map(unpack_links, self._db.column(query, as_list(pages)))
+        return map(unpack_links, self._db.column(query, as_list(but_of)))
 
     def shared_walls(self) -> set[str]:
         """What the public gets alike for pages that differ for members."""
@@ -131,21 +134,20 @@ class Judging:
         others = f"SELECT DISTINCT duplicate_hash, title FROM {STAGED} WHERE canonical != ?1 AND url != ?1 LIMIT ?2"
         return target, naming, self._db.value(f"SELECT count(*) FROM ({others})", target, naming)
 
-    def spellings(self) -> Iterator[list[Copy]]:
+    def shared_canonicals(self, least: int) -> Iterator[tuple[str, int, str]]:
+        """Those that were obeyed for so many pages with other names: each with the count, and one of the pages."""
+        return self._db.execute(
+            f"SELECT canonical, count(DISTINCT name) AS naming, min(url) FROM left_out l JOIN {STAGED}"
+            " WHERE u.id = l.id AND l.reason = 'canonical' AND NOT is_pager AND instr(url, canonical || '?') != 1"
+            " GROUP BY canonical HAVING naming >= ? ORDER BY naming DESC LIMIT 3",
+            (least,),
+        )
+
+    def spellings(self) -> Iterator[list[Row]]:
         """The groups of listed pages whose URLs have one key."""
         has_twin = "(key NOT NULL OR url IN (SELECT key FROM urls WHERE key NOT NULL))"
-        return self._groups(f"SELECT ifnull(key, url), {_COPY} FROM {LISTED} AND {has_twin} ORDER BY 1")
-
-    def copies(self) -> Iterator[list[Copy]]:
-        """The groups of listed pages that have the same content."""
-        repeated = f"SELECT duplicate_hash FROM {STAGED} WHERE duplicate_hash != '' GROUP BY 1 HAVING count(*) > 1"
-        query = f"SELECT duplicate_hash, {_COPY} FROM {LISTED} AND need != ? AND duplicate_hash IN ({repeated})"
-        return self._groups(query + " ORDER BY 1", SHELL)
-
-    def _groups(self, query: str, *values: object) -> Iterator[list[Copy]]:
-        groups = groupby(self._db.execute(query, values), lambda row: row[0])
-        copies = ([Copy(*row[1:]) for row in rows] for _, rows in groups)
-        return (group for group in copies if len(group) > 1)
+        rows = self._rows(f"{LISTED} AND {has_twin} ORDER BY ifnull(key, url)")
+        return (list(twins) for _, twins in groupby(rows, lambda row: urls.key(row.url)))
 
     def newly_alike(self) -> list[tuple[str, str]]:
         """The duplicate hash and the not-found hash of each content that listed pages have come to share."""
@@ -153,7 +155,7 @@ class Judging:
             "SELECT p.duplicate_hash, p.not_found_hash"
             f" FROM {STAGED} JOIN ledger l USING (url) WHERE l.listed AND l.page_id AND v.page_id != l.page_id"
             " AND p.duplicate_hash != l.copy_hash AND p.duplicate_hash != '' AND p.need != ? AND p.refresh = ''"
-            " AND p.canonical IN ('', url) AND NOT p.says_missing AND (p.noindex = '' OR NOT p.link_count)"
+            " AND p.canonical IN ('', url) AND NOT p.lacks_data AND (p.noindex = '' OR NOT p.link_count)"
             " GROUP BY p.duplicate_hash, p.title HAVING count(DISTINCT l.copy_hash) > 1",
             (SHELL,),
         ).fetchall()
@@ -161,31 +163,6 @@ class Judging:
     def was_left_out(self, duplicate_hash: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM ledger WHERE copy_hash = ? AND NOT listed", duplicate_hash))
 
-    def take_for_failing(self, duplicate_hashes: list[str], now: int, keep_failing: float) -> None:
-        """The pages that now have such content keep their last good one. Those that had none have no page."""
-        kept = [name for name in ANSWER if name not in ("status", "fetched_at", "reason", "detail", "failing_since")]
-        alike = "(SELECT value FROM json_each(:hashes))"
-        is_alike = f"NOT taken AND (SELECT duplicate_hash FROM pages WHERE id = visits.page_id) IN {alike}"
-        values = {"reason": Reason.ERROR_PAGE, "hashes": as_list(duplicate_hashes), "now": now, "longest": keep_failing}
-        self._db.execute(
-            f"UPDATE visits SET {', '.join(f'{name} = l.{name}' for name in kept)}, reason = :reason,"
-            " detail = 'other pages have become the same', failing_since = iif(l.failing_since, l.failing_since, :now)"
-            f" FROM urls u JOIN ledger l USING (url) WHERE u.id = visits.id AND l.page_id AND {is_alike}"
-            f" AND l.copy_hash NOT IN {alike} AND :now - iif(l.failing_since, l.failing_since, :now) < :longest",
-            values,
-        )
-        self._db.execute(
-            "UPDATE visits SET page_id = NULL, reason = :reason, detail = 'other pages have become the same'"
-            f" WHERE {is_alike} AND NOT EXISTS"
-            " (SELECT 1 FROM urls u JOIN ledger l USING (url) WHERE u.id = visits.id AND l.page_id)",
-            values,
-        )
-
-    def cut_as_traps(self) -> Iterator[tuple[str, str]]:
-        """Each URL, and the page that it was found on."""
-        return self._db.execute(
-            "SELECT url, found_on FROM urls WHERE progress = ? AND note = ?", (Progress.REFUSED, Reason.TRAP)
-        )
-
-    def with_novelty(self, novelty: int) -> Iterator[str]:
-        return self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE novelty = ?", novelty)
+    def with_content(self, duplicate_hashes: Iterable[str]) -> list[Row]:
+        """Among those that were requested."""
+        return list(self._rows(f"{STAGED} WHERE NOT taken AND duplicate_hash {AMONG}", as_list(duplicate_hashes)))

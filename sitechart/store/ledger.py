@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
-from sitechart.core.records import Discovery, FoundBy, Visit
+from sitechart.core.records import Discovery, FoundBy, Visit, Worth
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.queue import Progress
-from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WITH_PAGE, unpack_links, unpack_visit
+from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WAY, WITH_PAGE, unpack_links, unpack_visit
 
 KEEPS_LEFT = 90 * 86400  # seconds for which a page that has left keeps its date
 _PAST_VERSIONS = 3 * 21  # characters: three hashes
@@ -50,8 +50,8 @@ class Ledger:
         return row and unpack_visit(url, row)
 
     def discovery(self, url: str) -> Discovery | None:
-        row = self._db.execute("SELECT url, depth, found_by, found_on FROM ledger WHERE url = ?", (url,)).fetchone()
-        return row and Discovery(*row)
+        row = self._db.execute(f"SELECT {', '.join(WAY)} FROM ledger WHERE url = ?", (url,)).fetchone()
+        return row and Discovery(url, **dict(zip(WAY, row, strict=True)))
 
     def standing(self, url: str) -> Standing | None:
         row = self._db.execute(f"SELECT {', '.join(Standing._fields)} FROM ledger WHERE url = ?", (url,)).fetchone()
@@ -64,6 +64,11 @@ class Ledger:
         return set(
             json.loads(self._db.value(f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG}", as_list(wanted)))
         )
+
+    def useful_among(self, wanted: Iterable[str], now: float) -> set[str]:
+        """Those that are listed, or lately were, or were the way to a page."""
+        query = f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG} AND (listed OR left_at > ? OR worth = ?)"
+        return set(json.loads(self._db.value(query, as_list(wanted), now - KEEPS_LEFT, Worth.CONTENT)))
 
     def wrong_guesses_among(self, wanted: Iterable[str]) -> list[str]:
         query = f"SELECT url FROM ledger WHERE verdict = ? AND url {AMONG}"
@@ -84,11 +89,11 @@ class Ledger:
         query = "SELECT found_on FROM ledger WHERE listed AND found_on != '' GROUP BY 1 HAVING count(*) >= ?"
         return list(self._db.column(query + " ORDER BY count(*) DESC, min(depth) LIMIT ?", least, most))
 
-    def variants_with_pages(self) -> Iterator[str]:
-        """The URLs that may be later pages of a list."""
-        may_be_later = "(kind != '' OR (instr(url, '?') AND url GLOB '*=[0-9]*') OR url LIKE '%/page/%')"
-        return self._db.column(
-            f"SELECT url FROM ledger WHERE page_id AND verdict != ? AND {may_be_later}", Reason.WRONG_GUESS
+    def later_pages(self) -> Iterator[tuple[str, str]]:
+        """Each page whose nearest way is by a pager, with the page that holds that pager. The nearest come first."""
+        return self._db.execute(
+            "SELECT l.url, v.url FROM ledger l JOIN ledger v ON v.url = l.found_on JOIN pages p ON p.id = v.page_id"
+            " WHERE l.is_pager AND l.worth AND (l.is_guess OR instr(pager, json_quote(l.url))) ORDER BY l.depth"
         )
 
     def has_pages(self) -> bool:
@@ -136,9 +141,9 @@ class Ledger:
         """Only if the run `knows_links` does a URL that it found no way to count as unlinked."""
         db = self._db
         answer = ", ".join(f"v.{name}" for name in ANSWER)
-        columns = [*ANSWER, "depth", "found_by", "found_on", "listed", "verdict", "verdict_detail", "copy_hash"]
+        columns = [*ANSWER, *WAY, "worth", "listed", "verdict", "verdict_detail", "copy_hash"]
         db.execute(
-            f"INSERT INTO ledger (url, {', '.join(columns)}) SELECT url, {answer}, depth, found_by, found_on,"
+            f"INSERT INTO ledger (url, {', '.join(columns)}) SELECT url, {answer}, {', '.join(WAY)}, worth,"
             " l.id IS NULL, ifnull(l.reason, ''), ifnull(l.detail, ''), ifnull(duplicate_hash, '')"
             f" FROM {STAGED} LEFT JOIN left_out l ON l.id = u.id"
             f" WHERE NOT taken OR l.reason = '{Reason.INSECURE}' ORDER BY url"
@@ -157,10 +162,10 @@ class Ledger:
             " WHERE u.url = ledger.url AND listed AND progress = ? AND note != ?",
             (Progress.REFUSED, Reason.MAX_QUEUE),
         )
-        is_orphan = f"(SELECT found_by & {FoundBy.LEDGER} FROM urls WHERE url = ledger.url)"
+        is_orphan = f"(SELECT found_by = {FoundBy.LEDGER} FROM urls WHERE url = ledger.url)"
         db.execute(f"UPDATE ledger SET unlinked_since = 0 WHERE unlinked_since AND {is_orphan} = 0")
         if knows_links:
-            orphans = f"SELECT url FROM urls WHERE found_by & {FoundBy.LEDGER}"
+            orphans = f"SELECT url FROM urls WHERE found_by = {FoundBy.LEDGER}"
             db.execute(
                 f"UPDATE ledger SET unlinked_since = ?1 WHERE url IN ({orphans})"
                 " AND unlinked_since NOT BETWEEN 1 AND ?1",
@@ -168,11 +173,13 @@ class Ledger:
             )
 
     def apply_rules(self, refusal: Callable[[str], str]) -> None:
-        """Today's rules hold for the pages that the run did not meet, too."""
+        """Today's rules hold for the pages that the run did not request, too."""
         self._db.create_function("refusal", 1, refusal)
         self._db.execute(
             "UPDATE ledger SET listed = 0, verdict = refusal(url), verdict_detail = ''"
-            " WHERE iif(listed AND NOT EXISTS (SELECT 1 FROM urls WHERE url = ledger.url), refusal(url), '') != ''"
+            " WHERE iif(listed AND NOT EXISTS (SELECT 1 FROM urls WHERE url = ledger.url AND progress = ?),"
+            " refusal(url), '') != ''",
+            (Progress.DONE,),
         )
 
     def note_changes(self) -> None:

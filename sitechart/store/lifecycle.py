@@ -5,12 +5,14 @@ If it is interrupted, the next run may use the stage's recent answers.
 """
 
 import json
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from sitechart.core.records import Page, Visit
 from sitechart.store.auditing import Auditing
 from sitechart.store.database import Database, open_database
 from sitechart.store.dating import Dating
@@ -35,16 +37,32 @@ class Phase(StrEnum):
 class Store:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._lessons: dict[str, object] = {}
+        self._committed_at = time.monotonic()
         self.queue, self.stage, self.ledger = Queue(db), Stage(db), Ledger(db)
         self.judging, self.dating, self.findings = Judging(db), Dating(db), Findings(db)
         self.samples, self.outbox, self.auditing = Samples(db), Outbox(db), Auditing(db)
 
     def get(self, key: str, default: Any = None) -> Any:
+        if key in self._lessons:
+            return self._lessons[key]
         value = self._db.value("SELECT value FROM meta WHERE key = ?", key)
         return default if value is None else json.loads(value)
 
     def set(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def learn(self, key: str, value: object) -> None:
+        """As `set`, but it is kept only if the run is published. One that is withheld teaches nothing."""
+        self._lessons[key] = value
+
+    def page(self, url: str) -> Page | None:
+        visit = self.visit(url)
+        return visit.page if visit else None
+
+    def visit(self, url: str) -> Visit | None:
+        """This run's, or else the ledger's."""
+        return self.stage.visit(url) or self.ledger.visit(url)
 
     @property
     def phase(self) -> str | None:
@@ -55,7 +73,6 @@ class Store:
         """Empty the stage. True if an interrupted run has left answers to use."""
         may_resume = self.phase in (Phase.CRAWLING, Phase.STOPPED) and not fresh
         self.set("phase", Phase.CRAWLING)  # which also opens the transaction
-        self.set("secure_homes", {})
         resumes = self.stage.keep_interrupted(parse_key if may_resume else None)
         for table in _STAGE_TABLES:
             self._db.execute(f"DELETE FROM {table}")
@@ -65,9 +82,12 @@ class Store:
         self.checkpoint()
         return resumes
 
-    def checkpoint(self) -> None:
-        """What is stored so far outlives a kill."""
-        self._db.commit()
+    def checkpoint(self, every: float = 0) -> None:
+        """What is stored so far outlives a kill. It is skipped if the last one was less than `every` seconds ago."""
+        if time.monotonic() - self._committed_at >= every:
+            self.stage.save()
+            self._db.commit()
+            self._committed_at = time.monotonic()
 
     @contextmanager
     def trying(self) -> Iterator[None]:
@@ -79,6 +99,8 @@ class Store:
             self._db.rollback()
 
     def end(self, phase: Phase) -> None:
+        for key, value in self._lessons.items() if phase is Phase.PUBLISHED else ():
+            self.set(key, value)
         self.set("phase", phase)
         self.checkpoint()
 

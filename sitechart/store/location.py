@@ -4,15 +4,17 @@ import glob
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from sitechart.core import urls
-from sitechart.core.files import safe_name
+from sitechart.core.files import make_folder, safe_name
+from sitechart.core.options import Options
 from sitechart.core.text import digest
 from sitechart.settings import Settings
 from sitechart.store.database import open_database
 from sitechart.store.lifecycle import Store, open_store
+from sitechart.store.lock import locked
 
 # What a copy of a ledger must not take from it: these are about the other sitemap.
 _OF_ONE_SITEMAP: dict[str, object] = {
@@ -77,3 +79,17 @@ class Location:
         else:
             store.set("our_files", next(iter(store.get("files", {}).values()), []))
         store.set("sitemap", self._name)
+
+
+@contextmanager
+def opened_store(settings: Settings, start: str, options: Options) -> Iterator[Store]:
+    """With the folders and the lock that the run needs."""
+    with ExitStack() as stack:
+        if options.writes:
+            make_folder(settings.data.dir, 0o700, "data.dir")
+            stack.enter_context(locked(settings.data.dir, options.quick))
+            make_folder(settings.sitemap.path.parent, 0o755, "sitemap.path")
+        elif options.reports_apart:
+            make_folder(settings.data.dir, 0o700, "data.dir")
+            make_folder(settings.data.dir / options.reports_apart, 0o700, "data.dir")
+        yield stack.enter_context(Location(settings, start).open(options.writes) if options.remembers else open_store())

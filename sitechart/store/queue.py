@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
@@ -12,57 +12,74 @@ from sitechart.core.records import Discovery, FoundBy, Visit
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.rows import DISCOVERY_COLUMNS, VISIT_COLUMNS, WITH_PAGE, unpack_visit
 
+_WAY = len(Discovery._fields)
+
 
 class Progress(IntEnum):
     QUEUED = 0
     DONE = 1
     REFUSED = 2
     DEFERRED = 3  # it waits for what is left of the budget; meanwhile the ledger speaks for it
+    WAITING = 4  # for its group to earn it a request
+    ASKED = 5
 
 
 class Place(NamedTuple):
     """Where a URL stands. `note` is why it was refused, or why it is to be rendered."""
 
+    progress: int
     lane: str
     rank: float
-    progress: int = Progress.QUEUED.value
+    grp: int
     note: str = ""
     refusal: str = ""  # the rule, or the twin
 
 
-class Queued(NamedTuple):
+class Row(NamedTuple):
+    found: Discovery
     id: int
-    discovery: Discovery
+    progress: int
+    grp: int
     note: str
-    is_listed: bool  # in the ledger
-    remembered: Sequence[Any]
+    worth: int | None  # None until it has answered
 
-    def before(self) -> Visit | None:
-        return unpack_visit(self.discovery.url, self.remembered)
+
+class Queued(NamedTuple):
+    found: Discovery
+    id: int
+    note: str
+    before: Visit | None
+
+
+class Link(NamedTuple):
+    grp: int
+    found_on: str
+    url: str
+    progress: int
+    worth: int | None
 
 
 class Queue:
     def __init__(self, db: Database) -> None:
         self._db = db
-        db.create_function("host", 1, urls.host)
         db.create_function("folder", 1, urls.folder)
 
-    def add(self, placed: Iterable[tuple[Discovery, Place]]) -> None:
-        rows = ((None, *found, *place, _key_if_other(found.url)) for found, place in placed)
-        self._db.insert("urls", rows)
-
-    def standing(self, wanted: Iterable[str]) -> list[tuple[Discovery, int, str]]:
-        """The way, the progress and the note of those that are known. One row of JSON takes the GIL only once."""
-        query = (
-            f"SELECT json_group_array(json_array({DISCOVERY_COLUMNS}, progress, note)) FROM urls u WHERE url {AMONG}"
+    def add(self, placed: Iterable[tuple[Discovery, Place, int]]) -> None:
+        """Each with its luck."""
+        self._db.insert(
+            "urls", ((None, *found, *place, luck, _key_if_other(found.url), None) for found, place, luck in placed)
         )
-        return [
-            (Discovery(*way), progress, note)
-            for *way, progress, note in json.loads(self._db.value(query, as_list(wanted)))
-        ]
+
+    def rows(self, wanted: Collection[str]) -> dict[str, Row]:
+        """Those that are known. One row of JSON takes the GIL only once."""
+        columns = f"{DISCOVERY_COLUMNS}, id, progress, grp, note, worth"
+        query = f"SELECT json_group_array(json_array({columns})) FROM urls u WHERE url {AMONG}"
+        found = json.loads(self._db.value(query, as_list(wanted))) if wanted else ()
+        return {row[0]: Row(Discovery._make(row[:_WAY]), *row[_WAY:]) for row in found}
 
     def discovery(self, url: str) -> Discovery | None:
-        return next((found for found, _, _ in self.standing([url])), None)
+        row = self.rows([url]).get(url)
+        return row.found if row else None
 
     def spelt_as(self, url: str) -> str:
         """The twin of a URL that the run has met, if any."""
@@ -73,57 +90,80 @@ class Queue:
         query = f"SELECT {DISCOVERY_COLUMNS} FROM urls u WHERE (key {AMONG} OR url {AMONG}) AND progress != ?"
         return list(map(Discovery._make, self._db.execute(query, (as_list(keys), as_list(keys), Progress.REFUSED))))
 
-    def next_in(self, lane: str, but: Iterable[int], count: int) -> list[Queued]:
-        found = self._db.execute(
-            f"SELECT u.id, u.note, v.listed, {DISCOVERY_COLUMNS}, {VISIT_COLUMNS}"
-            f" FROM urls u LEFT JOIN ledger v USING (url) {WITH_PAGE}"
-            f" WHERE progress = 0 AND lane = ? AND u.id NOT {AMONG} ORDER BY rank, u.id LIMIT ?",
-            (lane, as_list(but), count),
+    def take(self, lane: str, count: int) -> list[Queued]:
+        rows = self._db.execute(
+            f"SELECT {DISCOVERY_COLUMNS}, u.id, u.note, {VISIT_COLUMNS} FROM urls u"
+            f" LEFT JOIN ledger v USING (url) {WITH_PAGE} WHERE progress = 0 AND lane = ? ORDER BY rank, u.id LIMIT ?",
+            (lane, count),
         )
-        return [Queued(row[0], Discovery(*row[3:8]), row[1], bool(row[2]), row[8:]) for row in found.fetchall()]
+        taken = [
+            Queued(Discovery._make(row[:_WAY]), row[_WAY], row[_WAY + 1], unpack_visit(row[0], row[_WAY + 2 :]))
+            for row in rows.fetchall()
+        ]
+        ids = as_list(each.id for each in taken)
+        self._db.execute(f"UPDATE urls SET progress = ? WHERE id {AMONG}", (Progress.ASKED, ids))
+        return taken
 
-    def improve(self, found: Discovery) -> None:
-        self._db.execute("UPDATE urls SET depth = ?2, found_by = ?3, found_on = ?4, hops = ?5 WHERE url = ?1", found)
+    def improve(self, ways: Iterable[Discovery]) -> None:
+        columns = ", ".join(f"{name} = ?{at}" for at, name in enumerate(Discovery._fields, 1) if name != "url")
+        self._db.executemany(f"UPDATE urls SET {columns} WHERE url = ?1", ways)
 
     def move(self, url: str, place: Place) -> None:
-        update = "UPDATE urls SET lane = ?, rank = ?, progress = ?, note = ?, refusal = ? WHERE url = ?"
-        self._db.execute(update, (*place, url))
+        columns = ", ".join(f"{name} = ?" for name in Place._fields)
+        self._db.execute(f"UPDATE urls SET {columns} WHERE url = ?", (*place, url))
 
-    def mark(self, ids: Sequence[int], progress: Progress) -> None:
-        if ids:
-            self._db.execute(f"UPDATE urls SET progress = ? WHERE id {AMONG}", (progress, as_list(ids)))
+    def finish(self, answered: Iterable[tuple[int, int, int | None]]) -> None:
+        """Each id with its progress and its worth."""
+        update = (
+            "UPDATE urls SET progress = value ->> 1, worth = value ->> 2 FROM json_each(?) WHERE urls.id = value ->> 0"
+        )
+        self._db.execute(update, [as_list(answered)])
 
-    def take_out(self, lane: str) -> list[Discovery]:
-        """Forget all that are queued in a lane, so that they can be offered anew."""
-        query = f"SELECT {DISCOVERY_COLUMNS} FROM urls u WHERE progress = 0 AND lane = ?"
-        found = list(map(Discovery._make, self._db.execute(query, (lane,))))
-        self._db.execute("DELETE FROM urls WHERE progress = 0 AND lane = ?", (lane,))
-        return found
+    def release(self, group: int, count: int, rank: float | None) -> Counter[str]:
+        """Queue so many of a group's waiting links. Returns how many each lane gains."""
+        first = f"SELECT id FROM urls WHERE progress = {Progress.WAITING} AND grp = ? ORDER BY rank, luck LIMIT ?"
+        update = f"UPDATE urls SET progress = 0, rank = ifnull(?, rank) WHERE id IN ({first}) RETURNING lane"
+        return Counter(self._db.column(update, rank, group, count))
 
-    def return_to_hosts(self, lane: str) -> Counter[str]:
-        """Returns how many each gains."""
-        hosts = Counter(self._db.column("SELECT host(url) FROM urls WHERE progress = 0 AND lane = ?", lane))
-        self._db.execute("UPDATE urls SET lane = host(url), rank = -1 WHERE progress = 0 AND lane = ?", (lane,))
-        return hosts
+    def links_of(self, groups: Iterable[int]) -> Iterator[Link]:
+        """By group, and by the page that each was found on."""
+        query = f"SELECT {', '.join(Link._fields)} FROM urls WHERE grp {AMONG} AND progress != ?"
+        return map(
+            Link._make, self._db.execute(query + " ORDER BY grp, found_on, luck", (as_list(groups), Progress.REFUSED))
+        )
+
+    def unanswered_groups(self) -> set[int]:
+        query = "SELECT DISTINCT grp FROM urls WHERE worth IS NULL AND progress NOT IN (?, ?)"
+        return set(self._db.column(query, Progress.WAITING, Progress.REFUSED))
+
+    def put_off(self, group: int, pattern: str) -> str:
+        """Refuse a group's waiting links. Returns one of them."""
+        waiting = f"progress = {Progress.WAITING} AND grp = ?"
+        example: str = self._db.value(f"SELECT min(url) FROM urls WHERE {waiting}", group)
+        update = f"UPDATE urls SET progress = ?, note = ?, refusal = ? WHERE {waiting}"
+        self._db.execute(update, (Progress.REFUSED, Reason.PUT_OFF, pattern, group))
+        return example
 
     def twins_needed_after_all(self) -> list[str]:
         """Those that were passed over for a spelling that proved to be missing, or to lead to them."""
         return list(
             self._db.column(
                 f"SELECT u.url FROM urls u JOIN urls rival ON rival.url = u.refusal JOIN visits v ON v.id = rival.id"
-                f" {WITH_PAGE} WHERE u.note = ? AND (u.url IN (redirect, canonical, refresh) OR status IN (400, 404))",
+                f" {WITH_PAGE} WHERE u.note = ? AND u.progress = ?"
+                " AND (u.url IN (redirect, canonical, refresh) OR status IN (400, 404))",
                 Reason.TWIN,
+                Progress.REFUSED,
             )
         )
 
     def release_deferred(
         self, failing_folders: Sequence[str], strides: tuple[int, int], head_start: int
     ) -> Counter[str]:
-        """Queue them in three interleaved turns: never seen, longest unchecked, and failing. Returns how many, by host.
+        """Queue them in three interleaved turns: never seen, longest unchecked, and failing. Returns how many, by lane.
 
         `strides` are the ranks between two of the second kind, and between two of the third.
         """
-        lanes = Counter(map(urls.host, self._db.column("SELECT url FROM urls WHERE progress = ?", Progress.DEFERRED)))
+        lanes = Counter(self._db.column("SELECT lane FROM urls WHERE progress = ?", Progress.DEFERRED))
         self._db.execute(
             f"""
             WITH kinds AS (
@@ -135,7 +175,7 @@ class Queue:
             ), turns AS (
                 SELECT id, kind, row_number() OVER (PARTITION BY kind ORDER BY fetched_at, depth, id) AS turn FROM kinds
             )
-            UPDATE urls SET progress = 0, lane = host(url),
+            UPDATE urls SET progress = 0,
                 rank = CASE kind WHEN 0 THEN turn WHEN 1 THEN ? * max(turn - ?, 0) ELSE ? * turn END
             FROM turns WHERE turns.id = urls.id
             """,
@@ -146,9 +186,9 @@ class Queue:
     def unvisited(self) -> tuple[int, int]:
         """How many URLs the run did not get to, and how many of those may be pages that no run has seen."""
         row: tuple[int, int] = self._db.execute(
-            "SELECT count(*), count(*) FILTER (WHERE NOT ifnull(fetched_at, 0) AND NOT u.found_by & ?)"
-            " FROM urls u LEFT JOIN ledger USING (url) WHERE (progress IN (0, ?) OR note = ?) AND NOT u.found_by & ?",
-            (FoundBy.VIEW, Progress.DEFERRED, Reason.MAX_QUEUE, FoundBy.CANARY),
+            "SELECT count(*), count(*) FILTER (WHERE NOT ifnull(fetched_at, 0) AND NOT detour)"
+            " FROM urls u LEFT JOIN ledger USING (url) WHERE (progress NOT IN (?, ?) OR note = ?) AND u.found_by != ?",
+            (Progress.DONE, Progress.REFUSED, Reason.MAX_QUEUE, FoundBy.CANARY),
         ).fetchone()
         return row
 

@@ -9,7 +9,8 @@ from typing import Any
 from sitechart.core.records import Discovery, Page, Rendering, Visit
 
 ANSWER = [name for name in Visit._fields if name not in ("url", "page", "rendering")]
-_AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "guesses", "malformed", "ignored"]
+WAY = ["depth", "found_by", "found_on", "is_guess", "is_pager", "is_seeded"]  # what the ledger keeps of a Discovery
+_AS_JSON = ["alternates", "news", "videos", "images", "fields", "headings", "guesses", "pager", "malformed", "ignored"]
 _PLAIN = [name for name in Page._fields if name not in (*_AS_JSON, "links", "blocks")]
 PAGE = [*_PLAIN, *_AS_JSON, "rendering", "link_count", "links"]
 

@@ -12,6 +12,7 @@ _ANSWER_2 = """
     directives TEXT DEFAULT '', parse_key TEXT DEFAULT '', body_hash TEXT DEFAULT '', read_at INT DEFAULT 0,
     novelty INT DEFAULT 0, kind TEXT DEFAULT '', parent TEXT DEFAULT '', page_id INT
 """
+_WITHOUT_JUDGES = "ALTER TABLE {0} DROP novelty; ALTER TABLE {0} DROP kind; ALTER TABLE {0} DROP parent;"
 # Script N takes a file from version N to N + 1. Add to the end; never edit one that was released.
 MIGRATIONS = [
     """
@@ -113,9 +114,40 @@ MIGRATIONS = [
     -- What an interrupted run had staged.
     CREATE TABLE interrupted (url TEXT PRIMARY KEY, {_ANSWER_2}) WITHOUT ROWID;
     """,
-    """
+    f"""
     -- Version 2 stored a rendering for samples that it had not rendered.
     UPDATE pages SET rendering = '' WHERE nullif(rendering, '') ->> 'why' = 'its scripts did nothing on pages like it';
+    ALTER TABLE pages RENAME says_missing TO lacks_data;
+    ALTER TABLE pages RENAME has_fields TO is_search;
+    ALTER TABLE pages ADD name TEXT DEFAULT '';
+    ALTER TABLE pages ADD pager TEXT DEFAULT '';
+    UPDATE pages SET name = title, is_search = 0;
+
+    ALTER TABLE ledger ADD is_guess INT DEFAULT 0;
+    ALTER TABLE ledger ADD is_pager INT DEFAULT 0;
+    ALTER TABLE ledger ADD is_seeded INT DEFAULT 0;
+    ALTER TABLE ledger ADD worth INT DEFAULT 0;
+    UPDATE ledger SET is_guess = found_by & 1, is_pager = kind = 'later page', is_seeded = found_by & 32 > 0,
+        found_by = CASE WHEN found_by & 64 THEN 3 WHEN found_by & 128 THEN 2 WHEN found_by & 32 THEN 1 ELSE 0 END;
+    UPDATE ledger SET verdict = 'barren_pattern', verdict_detail = ''
+        WHERE verdict IN ('trap', 'repeated_form', 'empty_list');
+    {_WITHOUT_JUDGES.format("ledger")}
+    {_WITHOUT_JUDGES.format("visits")}
+    {_WITHOUT_JUDGES.format("interrupted")}
+    DELETE FROM meta WHERE key IN ('patterns', 'paging_names', 'error_pages');
+
+    -- The stage starts empty. `grp` is the number of the link's group, and `luck` picks the group's samples.
+    DROP TABLE urls;
+    DELETE FROM visits;
+    DELETE FROM left_out;
+    CREATE TABLE urls (
+        id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, depth INT, found_by INT, found_on TEXT, hops INT, detour INT,
+        is_guess INT, is_scripted INT, is_pager INT, is_new INT, is_seeded INT, is_named INT,
+        progress INT, lane TEXT, rank REAL, grp INT, note TEXT, refusal TEXT, luck INT, key TEXT, worth INT
+    );
+    CREATE INDEX queue ON urls (lane, rank) WHERE progress = 0;
+    CREATE INDEX waiting ON urls (grp, rank, luck) WHERE progress = 4;
+    CREATE INDEX twins ON urls (key) WHERE key NOT NULL;
     """,
 ]
 

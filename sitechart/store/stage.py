@@ -4,12 +4,10 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from sitechart.core.records import MAX_HOPS, NO_PARENT_YET, Discovery, FoundBy, Visit
+from sitechart.core.records import MAX_HOPS, Visit
 from sitechart.store.database import Database
-from sitechart.store.queue import Progress
 from sitechart.store.rows import (
     ANSWER,
-    DISCOVERY_COLUMNS,
     PAGE,
     STAGED,
     VISIT_COLUMNS,
@@ -29,24 +27,25 @@ class Stage:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._page_ids = count((db.value("SELECT max(id) FROM pages") or 0) + 1)
+        self._pages: list[tuple[object, ...]] = []
+        self._answers: list[tuple[object, ...]] = []
 
-    def add(self, visits: Iterable[tuple[int, Visit]]) -> None:
-        """Each visit under its URL's id. One that has a `page_id` shares that page."""
-        pages, answers = [], []
-        for number, visit in visits:
-            if visit.page and not visit.page_id:
-                visit = visit._replace(page_id=next(self._page_ids))
-                pages.append((visit.page_id, *pack_page(visit.page, visit.rendering)))  # type: ignore[arg-type]
-            answers.append((number, False, *pack_answer(visit)))
-        self._db.insert(_PAGES, pages)
-        self._db.insert(f"visits (id, taken, {_ANSWER})", answers)
+    def add(self, number: int, visit: Visit) -> None:
+        """Under its URL's id. A visit that has a `page_id` shares that page. It takes effect with `save`."""
+        if visit.page and not visit.page_id:
+            page = pack_page(visit.page, visit.rendering)
+            visit = visit._replace(page_id=next(self._page_ids))
+            self._pages.append((visit.page_id, *page))
+        self._answers.append((number, False, *pack_answer(visit)))
+
+    def save(self) -> None:
+        self._db.insert(_PAGES, self._pages)
+        self._db.insert(f"visits (id, taken, {_ANSWER})", self._answers)
+        self._pages, self._answers = [], []
 
     def visit(self, url: str) -> Visit | None:
         row = self._db.execute(f"SELECT {VISIT_COLUMNS} FROM {STAGED} WHERE url = ?", (url,)).fetchone()
         return row and unpack_visit(url, row)
-
-    def novelty(self, url: str) -> int:
-        return self._db.value("SELECT novelty FROM urls JOIN visits USING (id) WHERE url = ?", url) or 0
 
     def redirects_from(self, url: str) -> list[str]:
         """The URL and each that it leads to, as far as the crawl follows. A loop ends in one that came before."""
@@ -62,38 +61,8 @@ class Stage:
         """Where the URL's redirects end."""
         return self.redirects_from(url)[-1]
 
-    def retarget(self, url: str, old: str, new: str) -> None:
-        """Correct where a URL leads."""
-        visit = "(SELECT id FROM urls WHERE url = ?1)"
-        self._db.execute(f"UPDATE visits SET redirect = ?3 WHERE id = {visit} AND redirect = ?2", (url, old, new))
-        for column in "refresh", "canonical":
-            page = f"(SELECT page_id FROM visits WHERE id = {visit})"
-            self._db.execute(f"UPDATE pages SET {column} = ?3 WHERE id = {page} AND {column} = ?2", (url, old, new))
-
-    def finders_of_hidden_pages(self) -> list[str]:
-        """The pages on which a real page was found that only views lead to."""
-        return list(
-            self._db.column(
-                f"SELECT DISTINCT u.found_on FROM urls u LEFT JOIN visits v USING (id) {WITH_PAGE}"
-                f" WHERE u.found_by & {FoundBy.VIEW} AND NOT u.found_by & ? AND iif(v.id IS NULL,"
-                " (SELECT listed FROM ledger WHERE url = u.url),"
-                " kind = '' AND noindex = '' AND refresh = '' AND canonical IN ('', url))",
-                FoundBy.PROBE,
-            )
-        )
-
-    def judged_without_parent(self) -> list[Discovery]:
-        """The pages that may be views of one that had not been visited: those with a query, or a repeated title."""
-        titles = f"SELECT title FROM {STAGED} WHERE parent != '' AND instr(url, '?') = 0"
-        query = f"SELECT {DISCOVERY_COLUMNS} FROM {STAGED} WHERE kind = '' AND (parent = ? OR title IN ({titles}))"
-        return list(map(Discovery._make, self._db.execute(query, (NO_PARENT_YET,))))
-
-    def of_kind(self, kind: str) -> Iterator[str]:
-        return self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE kind = ?", kind)
-
-    def set_kind(self, url: str, kind: str, parent: str) -> None:
-        update = "UPDATE visits SET kind = ?, parent = ? WHERE id = (SELECT id FROM urls WHERE url = ?)"
-        self._db.execute(update, (kind, parent, url))
+    def are_all_down(self, starts: Iterable[str]) -> bool:
+        return all((visit := self.visit(self.landing(url))) and visit.is_down for url in starts)
 
     def with_status(self, status: int) -> list[str]:
         return list(self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE status = ?", status))
@@ -103,8 +72,8 @@ class Stage:
         return list(self._db.column(query, layout))
 
     def only_chrome_found(self, url: str) -> bool:
-        query = "SELECT found_by FROM urls JOIN visits USING (id) WHERE (page_id OR redirect != '') AND url = ?"
-        return bool((self._db.value(query, url) or 0) & FoundBy.SCRIPTED)
+        query = "SELECT is_scripted FROM urls JOIN visits USING (id) WHERE (page_id OR redirect != '') AND url = ?"
+        return bool(self._db.value(query, url))
 
     def outcomes(self) -> Iterator[tuple[str, str]]:
         """Each URL that was requested, and its reason if it gave no page."""
@@ -117,7 +86,7 @@ class Stage:
             db.execute(
                 f"INSERT OR REPLACE INTO interrupted (url, {_ANSWER}) SELECT url, {', '.join(f'v.{n}' for n in ANSWER)}"
                 f" FROM {STAGED} LEFT JOIN ledger l USING (url) LEFT JOIN pages known ON known.id = l.page_id"
-                f" WHERE progress = {Progress.DONE} AND NOT taken AND u.depth AND v.reason = '' AND p.noindex = ''"
+                " WHERE NOT taken AND u.depth AND v.reason = '' AND p.noindex = ''"
                 " AND NOT v.private AND p.link_count >= ifnull(known.link_count, 0)"
                 " AND p.canonical = ifnull(known.canonical, p.canonical) AND p.refresh = ifnull(known.refresh, '')"
             )

@@ -78,7 +78,8 @@ def test_menus_and_tabs_are_opened_on_every_page(project, site):
     html = '<nav><button id="m" aria-expanded="false">=</button></nav><b id="t" role="tab" aria-selected="false">x</b>'
     code = """add('<h1>' + location.pathname); m.onclick = () => get('menu').then(() => add(link('menu')));
         t.onclick = () => add(link(location.pathname.slice(-1)))"""
-    site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/app/*": scripted(code, html), "/menu": ""})
+    site.update({f"/app/{n}": scripted(code, html) for n in range(6)})
+    site.update({"/": page("home", *(f"/app/{n}" for n in range(6))), "/menu": ""})
     assert set(found("menu", *range(6))) < set(project.run(browser={"mode": "always"}))
 
 

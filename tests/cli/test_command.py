@@ -82,6 +82,6 @@ def test_the_shipped_config_crawls_the_demo_offline(project):
 
 def test_vv_shows_the_traceback_of_a_lost_page(project, site, monkeypatch):
     site.update({"/": page("home", "/a"), "/a": "<h1>Fails"})
-    monkeypatch.setattr("sitechart.parser.says_missing", lambda title, *_: 1 / len(title) < 0)
+    monkeypatch.setattr("sitechart.html.forms.is_search", lambda document: 1 / len(document.title()) < 0)
     shown = [project.run(flag) and "Traceback" in project.output for flag in ("-v", "-vv")]
     assert shown == [False, True]

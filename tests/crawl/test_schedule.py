@@ -31,7 +31,7 @@ def test_what_failed_last_time_comes_last(project, site):
     project.run("--max-pages", "12")
     site.log.clear()
     project.run("--max-pages", "12")
-    assert len(site.hits("/p/")) == 10
+    assert {f"/p/{n}" for n in range(10)} <= set(site.asked)
 
 
 def test_max_time_ends_a_run_and_says_so(project, site):

@@ -7,12 +7,13 @@ from tests.support.server import Answer, page, redirect
 OURS, SORTED = "/p?z=1&a=2", "/p?a=2&z=1"
 
 
-def test_the_first_link_gives_the_spelling_and_its_twin_is_not_requested(project, site):
-    site["/"] = page("home", OURS, SORTED, "/caf%c3%a9", "/café")
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_spelling_is_requested_whatever_the_order_of_the_links(project, site, order):
+    site["/"] = page("home", *[OURS, SORTED, "/caf%c3%a9"][::order])
     site.plain(OURS, SORTED, "/caf%c3%a9")
-    assert project.run() == ["/", "/caf%c3%a9", OURS]
-    assert not {SORTED, "/caf%C3%A9"} & set(site.asked)
-    assert f"another order of parameters ({OURS})" in project.explain(SORTED)
+    assert project.run() == ["/", "/caf%c3%a9", SORTED]
+    assert OURS not in site.asked
+    assert f"another order of parameters ({SORTED})" in project.explain(OURS)
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ def test_the_order_of_answers_does_not_decide(project, site, slow):
 
 
 def test_a_spelling_stays_while_it_is_linked(project, site):
-    site.update({"/": [page("home", OURS, SORTED), page("home", SORTED, OURS)], "/p?*": page("p")})
+    site.update({"/": [page("home", OURS), page("home", SORTED, OURS)], "/p?*": page("p")})
     assert project.run() == project.run() == ["/", OURS]
 
 

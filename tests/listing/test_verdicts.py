@@ -4,7 +4,7 @@ import secrets
 import pytest
 
 from tests.support.project import read_entries
-from tests.support.server import Answer, page, prose, redirect
+from tests.support.server import WORDS, Answer, page, prose, redirect
 
 
 def canonical(target, name):
@@ -70,11 +70,11 @@ def test_a_canonical_that_changes_with_each_request_ends(project, site):
 def test_of_each_set_of_copies_the_best_is_listed(project, site):
     text = prose("same")
     site.update(dict.fromkeys(("/long-name", "/b", "/a"), f"<title>One</title>{text}"))
-    site.update({"/titled": f"<title>Two</title>{text}", "/titled?print": f"<title>Print</title>{text}"})
+    site.update({"/titled": f"<title>Two</title>{text}", "/titled?print": f"<title>Two (print)</title>{text}"})
     site.update({"/self-canonical": canonical("/self-canonical", "twin"), "/t": page("twin")})
     alternates = '<link rel="alternate" hreflang="en-GB" href="/gb"><link rel="alternate" hreflang="en-US" href="/us">'
     site.update({path: alternates + page("english") for path in ("/gb", "/us")})
-    site.update({f"/commit?id={n}": f"<title>Commit</title>{secrets.token_hex(20)}" for n in (1, 2)})
+    site.update({f"/commit?id={n}": f"<title>Commit</title>{prose(n, 1)}" for n in (1, 2)})
     site.update(dict.fromkeys(("/app1", "/app2"), '<div id="root"></div><script src="/app.js"></script>'))
     site["/"] = page("home", *site)
     kept = "/ /a /app1 /app2 /commit?id=1 /commit?id=2 /gb /self-canonical /titled /us"
@@ -89,16 +89,19 @@ def test_a_guess_does_not_displace_the_page_that_is_linked(project, site):
 def test_not_found_pages_served_with_a_200(project, site):
     site["/*"] = lambda hit: f"<title>Shop</title><p>Nothing lives at {hit.target}, sorry. {secrets.token_hex(16)}</p>"
     site["/robots.txt"] = Answer(status=404)
-    site["/"] = page("home", "/real", "/typo", "/product/9", "/errors") + "<script>x = '/guessed'</script>"
-    site.update(
-        {
-            "/product/9": "<title>Product not found | Shop</title>",
-            "/errors": "<title>404 Not Found</title>" + prose(1, 200),
-        }
-    )
+    site["/"] = page("home", "/real", "/typo", "/errors") + "<script>x = '/guessed'</script>"
+    site["/errors"] = "<title>404 Not Found</title>" + prose(1, 2)
     site.plain("/real")
     assert project.run(browser={"mode": "never"}) == ["/", "/errors", "/real"]
-    assert [url for url, *_ in project.issues("broken link")] == ["/product/9", "/typo"]
+    assert [url for url, *_ in project.issues("broken link")] == ["/typo"]
+
+
+def test_a_large_section_may_have_a_not_found_page_of_its_own(project, site):
+    products = [f"/shop/{name}" for name in WORDS[:10]]
+    site.update({"/": page("home", *products, "/shop/old-kettle"), **{path: page(path) for path in products}})
+    site["/shop/*"] = lambda hit: f"<title>Oj</title><p>Nie ma {hit.target[6:].replace('-', ' ')} w naszym sklepie."
+    assert project.run() == ["/", *products]
+    assert "soft_404" in project.explain("/shop/old-kettle")
 
 
 @pytest.mark.parametrize("target", ["/lost", "/shop", "/"])
@@ -130,3 +133,30 @@ def test_a_new_page_that_shows_the_error_of_known_pages_is_not_listed(site, proj
     site.update({"/": page("Home", "/a", "/b", "/new"), "/a": error, "/b": error, "/new": error})
     assert project.run() == ["/", "/a", "/b"]
     assert project.records["/new"]["reason"] == project.records["/a"]["reason"] != ""
+
+
+def test_sitemap_exclude_follows_but_does_not_list_and_beats_keep(project, site):
+    site.update({"/": page("home", "/tags"), "/tags": page("tags", "/a"), "/a": page("a")})
+    assert project.run() == ["/", "/a", "/tags"]
+    assert project.run(crawl={"keep": "tags"}, sitemap={"exclude": "/tags$"}) == ["/", "/a"]
+    assert "sitemap.exclude (/tags$)" in project.explain("/tags")
+
+
+def test_many_different_pages_that_name_one_canonical_are_a_warning(project, site):
+    posts, others = [f"/blog/{word}" for word in WORDS[:5]], [f"/{word}" for word in WORDS[:8]]
+    site.update({"/": page("home", "/blog", *others), "/blog": page("blog", *posts)})
+    site.update({post: canonical("/blog", post) for post in posts})
+    site.plain(*others)
+    assert not set(posts) & set(project.run("-q"))
+    assert f"5 pages with different titles, such as {site.origin}{min(posts)}, name" in project.output
+
+
+def test_a_run_that_sees_part_of_a_list_keeps_its_later_pages(project, site):
+    def hats(hit):
+        number = int(hit.target.partition("=")[2] or 1)
+        return f'<title>Hats</title><a href="/hat/{number}">A hat</a> <a href="/hats?p={min(number + 1, 6)}">Next</a>'
+
+    site.update({"/": page("home", "/hats"), "/hats*": hats, "/hat/*": lambda hit: page(hit.target)})
+    listed = project.run()
+    assert len(listed) == 13
+    assert [project.run("--max-pages", "5") for _ in range(4)] == [listed] * 4

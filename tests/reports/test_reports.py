@@ -7,7 +7,7 @@ import pytest
 from sitechart.browser.chrome import Chrome
 from sitechart.settings import Settings
 from tests.support.scripts import scripted
-from tests.support.server import Answer, page, redirect
+from tests.support.server import Answer, page, prose, redirect
 
 NASTY = '=1+1;@cmd "</td><script>document.title=1</script><img src=x onerror=alert(1)>'
 
@@ -28,7 +28,7 @@ def crawled(project, site):
             "/p-x": Answer(page("x"), headers={"Last-Modified": "Tue, 02 Jan 2024 10:00:00 GMT"}),
         }
     )
-    site.update({f"/n{n}": f"<title>{NASTY.replace('<', '&lt;')}\x1b\x07\u202e</title>{n}" for n in (1, 2)})
+    site.update({f"/n{n}": f"<title>{NASTY.replace('<', '&lt;')}\x1b\x07\u202e</title>{prose(n)}" for n in (1, 2)})
     project.run("-v", crawl={"exclude": "skip"})
     assert not {"\x1b", "\x07"} & set(project.output)
     return project

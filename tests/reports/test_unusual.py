@@ -5,7 +5,7 @@ from tests.support.sites import NOINDEX, grow
 def test_cron_hears_of_a_page_that_turns_noindex_but_not_of_daily_turnover(project, site):
     def night(first_job):
         site["/"] = page("home", "/pricing", *(f"/jobs/{n}" for n in range(first_job, first_job + 20)))
-        site["/jobs/*"] = lambda hit: NOINDEX * (int(hit.target[6:]) < first_job) + page(hit.target)
+        site["/jobs/*"] = lambda hit: NOINDEX * (hit.target[6:] in map(str, range(first_job))) + page(hit.target)
         project.run("-q")
         return project.output
 

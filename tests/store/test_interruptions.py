@@ -6,6 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
+from sitechart.model.stock import CANARY
 from sitechart.store.lock import locked
 from tests.support.processes import wait_until
 from tests.support.project import Project
@@ -41,7 +42,7 @@ def test_a_signal_stops_the_run_and_the_next_goes_on(project, site, how):
     assert "Traceback" not in output
     site.log.clear()
     assert len(project.run()) == 11
-    assert sorted(site.asked) == ["/", "/p/9", "/robots.txt", "/sitechart-not-found-check"]
+    assert sorted(site.asked) == ["/", "/p/9", f"/p/{CANARY}", "/robots.txt", f"/{CANARY}"]
 
 
 def test_killed_at_random_moments(tmp_path, site):

@@ -1,0 +1,48 @@
+"""The links that turn the pages of a list. This is all that is meant by a later page."""
+
+import re
+
+from sitechart.core import urls
+from sitechart.html.controls import kind_of_control
+from sitechart.html.document import Document
+from sitechart.html.links import distinct, rels
+from sitechart.html.tree import Element, text_of
+
+# Only for pagers whose labels say nothing, and for guessing pages that no pager shows.
+_PAGE_NUMBER = re.compile(r"[?&](?:paged?|pg|page_?(?:no|num|number)|seite|pagina)=([0-9]{1,6})(?=&|$)", re.IGNORECASE)
+_NUMBER_OR_ARROW = re.compile(r"\W*+\d{1,4}\W*+|[^\w]{1,3}")
+_DIGIT = re.compile("[0-9]")
+_LONGEST_LABEL = 30
+
+
+def pager_links(document: Document) -> list[str]:
+    """Each has a number or a cursor in its URL, and a label, a rel or a parameter's name that says what it is for."""
+    tags, start = document.tags, len(urls.origin(document.url))
+    anchors = [*zip(tags["a"], document.anchors, strict=True)]
+    anchors += [(link, document.base.one(link.get("href"))) for link in tags["link"] if "next" in rels(link)]
+    numbered = ((element, url) for element, url in anchors if url and _DIGIT.search(url, start))
+    return distinct(url for element, url in numbered if _turns_pages(element) or _is_same_list(url, document.url))
+
+
+def following_pages(url: str, count: int) -> list[str]:
+    """What the next pages would be, if the URL has a page number."""
+    if not (number := _PAGE_NUMBER.search(url)):
+        return []
+    before, after = url[: number.start(1)], url[number.end(1) :]
+    return [f"{before}{int(number[1]) + step}{after}" for step in range(1, count + 1)]
+
+
+def _turns_pages(link: Element) -> bool:
+    label = text_of(link, _LONGEST_LABEL).strip("[]() ")
+    if _DIGIT.search(label):
+        return bool(_NUMBER_OR_ARROW.fullmatch(label))
+    return bool(_NUMBER_OR_ARROW.fullmatch(label) or "next" in rels(link) or kind_of_control(label, ""))
+
+
+def _is_same_list(link: str, url: str) -> bool:
+    return "?" in link and bool(_PAGE_NUMBER.search(link)) and _unnumbered(link) == _unnumbered(url)
+
+
+def _unnumbered(url: str) -> tuple[str, str]:
+    address, _, query = url.partition("?")
+    return address, _PAGE_NUMBER.sub("", "&" + query).strip("&")

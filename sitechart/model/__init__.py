@@ -1,0 +1,1 @@
+"""What the site itself shows: which pages add something, and which links are worth a request. It makes none."""

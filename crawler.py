@@ -145,7 +145,7 @@ class _Crawl:
 
     def _start(self, queued: Queued, lane: str) -> None:
         found = queued.found
-        task = Task(found.url, queued.id, found.is_guess, queued.before)
+        task = Task(found.url, queued.id, found.is_guess, queued.before, queued.worth_before == Worth.CONTENT)
         if lane == BROWSER:
             self._workers.submit(task._replace(render_why=queued.note, reply=self._rendering.spool.pop(task.url)))
         elif self._schedule.is_surveying and not (self._budget.left and self._schedule.is_urgent(found)):
@@ -183,7 +183,7 @@ class _Crawl:
             worth = row.worth
             # Links are followed while a page waits for Chrome, unless only Chrome can tell what the page is.
             if visit and render_why != SHELL and not (render_why and task.is_guess):
-                worth = max(worth or 0, self._verdicts.worth(row.found, visit))
+                worth = max(worth or 0, self._verdicts.worth(row.found, task, visit))
                 self._follower.follow(row.found, visit, worth, task.before)
                 finders.add(row.found.found_on if worth == Worth.CONTENT else "")
             if visit and not is_deferred:

@@ -5,7 +5,6 @@ import sys
 import time
 
 from sitechart import Settings, crawler
-from sitechart.listing.verdicts import Listing
 from sitechart.publish import finish
 
 
@@ -22,7 +21,7 @@ def clock(name, owner, attribute):
 
 
 shutil.rmtree(Settings.from_file(sys.argv[1]).sitemap.path.parent)
-clock("Deciding what is listed", Listing, "decide")
+clock("Deciding what is listed", finish, "judge")
 clock("Entering the ledger", finish._Publication, "_enter_ledger")
 clock("Writing the sitemap", finish._Publication, "_swap_files")
 clock("Writing pages.jsonl, issues.csv and report.html", finish, "write_reports")

@@ -55,3 +55,11 @@ def test_from_a_git_url_by_way_of_a_wheel(source, work, tmp_path):
     (work / "crawler.py").write_text("raise SystemExit('not ours')")
     assert "13 URLs listed" in python(work, installed, "-m", "sitechart", "-c", "config.toml")
     assert "13 URLs listed" in python(work, installed, installed / "bin/sitechart", "-c", "config.toml")
+
+
+def test_a_crawl_that_needs_no_chrome_does_not_load_selenium(project, site):
+    site["/"] = "<title>Home</title>"
+    with project.spawn(PYTHONPROFILEIMPORTTIME="1") as process:
+        imports, _ = process.communicate()
+    assert "lxml" in imports
+    assert "selenium" not in imports

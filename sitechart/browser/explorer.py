@@ -24,7 +24,7 @@ _DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
 
 @dataclass
 class Explorer:
-    tab: Tab
+    tab: "Tab"  # noqa: UP037 - a dataclass reads its annotations, which would load Selenium
     capture: Capture
     settings: Browser
     brief: Brief

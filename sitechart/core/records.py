@@ -250,6 +250,7 @@ class Task(NamedTuple):
     id: int = 0  # in the queue
     is_guess: bool = False
     before: Visit | None = None  # from the ledger
+    had_content: bool = False  # as the rough verdict on that was
     staged: Visit | None = None  # from a run that was interrupted a short while ago
     render_why: str = ""  # set if it is Chrome's turn
     reply: Reply | None = None  # the document to render, if it was kept

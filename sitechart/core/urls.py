@@ -78,6 +78,7 @@ def place(url: str) -> str:
     return key(url)[len(origin(url)) :]
 
 
+@lru_cache(maxsize=1024)
 def without_numbers(url: str) -> str:
     root = origin(url)
     return root + re.sub("[0-9]++", "#", url[len(root) :])

@@ -1,6 +1,6 @@
 """The rough verdict that steers a crawl: did this request give anything? It lists nothing, and leaves nothing out."""
 
-from sitechart.core.records import Discovery, FoundBy, Visit, Worth
+from sitechart.core.records import Discovery, FoundBy, Task, Visit, Worth
 from sitechart.crawl.scope import Scope
 from sitechart.model.content import Template
 from sitechart.model.pages import ListedPages
@@ -19,7 +19,7 @@ class RoughVerdicts:
     def close(self) -> None:
         self._index.close()
 
-    def worth(self, found: Discovery, visit: Visit) -> Worth:
+    def worth(self, found: Discovery, task: Task, visit: Visit) -> Worth:
         page = visit.page
         if not page or page.refresh or found.found_by == FoundBy.CANARY:
             return Worth.NOTHING
@@ -33,4 +33,6 @@ class RoughVerdicts:
             bare = found.url.partition("?")[0]
             if bare_page := self._store.page(bare):
                 self._listed.add(bare, bare_page)
-        return self._listed.judge(found, page).worth
+        is_as_before = task.had_content and task.before is not None and task.before.page_id == visit.page_id
+        worth = self._listed.judge(found, page, weighs_numbered=not is_as_before).worth
+        return Worth.CONTENT if is_as_before and worth is Worth.NUMBER else worth

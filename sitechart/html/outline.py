@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator
 from compression import zstd
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from lxml import etree
 
@@ -125,23 +124,24 @@ def read_outline(outline: bytes) -> list[Block]:
     return reader.finish()
 
 
-class Parts(NamedTuple):
-    prose: list[str]  # the text of each block, without the labels of links
-    links: list[tuple[str, str]]  # href and label
-    pictures: list[str]
-    linked_pictures: list[tuple[str, str]]  # href and source
+class Parts:
+    """What a reader sees of an outline, in no order."""
 
+    def __init__(self, outline: bytes) -> None:
+        shown = _SHORT_AND_HIDDEN.sub("", _marked(outline).partition(_OPEN + DATA)[0])
+        pieces = _LINK.split(shown)
+        self._links = list(zip(pieces[1::3], pieces[2::3], strict=True))
+        self._unlinked = " ".join(pieces[::3])
+        self.prose = list(filter(str.strip, _BLOCK_EDGE.split(_ANY_MARK.sub(" ", self._unlinked))))  # each block's
 
-def parts_of(outline: bytes) -> Parts:
-    """What a reader sees of it, in no order."""
-    shown = _SHORT_AND_HIDDEN.sub("", _marked(outline).partition(_OPEN + DATA)[0])
-    inside, outside = _LINK.findall(shown), _LINK.sub(" ", shown)
-    return Parts(
-        prose=list(filter(str.strip, _BLOCK_EDGE.split(_ANY_MARK.sub(" ", outside)))),
-        links=[(href, _PIECES.sub(" ", label)) for href, label in inside],
-        pictures=_PICTURE.findall(outside),
-        linked_pictures=[(href, source) for href, label in inside for source in _PICTURE.findall(label)],
-    )
+    def links(self) -> list[tuple[str, str]]:
+        """Each href, and its label."""
+        return [(href, _PIECES.sub(" ", label)) for href, label in self._links]
+
+    def pictures(self) -> list[tuple[str, str]]:
+        """Each source, and where it links to, if anywhere."""
+        pieces = [("", self._unlinked), *(link for link in self._links if _MARK in link[1])]
+        return [(source, href) for href, piece in pieces for source in _PICTURE.findall(piece)]
 
 
 def _marked(outline: bytes) -> str:

@@ -1,18 +1,19 @@
 """The links that turn the pages of a list. This is all that is meant by a later page."""
 
 import re
+from functools import lru_cache
 
 from sitechart.core import urls
 from sitechart.html.controls import kind_of_control
 from sitechart.html.document import Document
 from sitechart.html.links import distinct, rels
-from sitechart.html.tree import Element, text_of
+from sitechart.html.tree import Element
 
 # Only for pagers whose labels say nothing, and for guessing pages that no pager shows.
 _PAGE_NUMBER = re.compile(r"[?&](?:paged?|pg|page_?(?:no|num|number)|seite|pagina)=([0-9]{1,6})(?=&|$)", re.IGNORECASE)
 _NUMBER_OR_ARROW = re.compile(r"\W*+\d{1,4}\W*+|[^\w]{1,3}")
 _DIGIT = re.compile("[0-9]")
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 200  # with the white space around it
 
 
 def pager_links(document: Document) -> list[str]:
@@ -33,10 +34,16 @@ def following_pages(url: str, count: int) -> list[str]:
 
 
 def _turns_pages(link: Element) -> bool:
-    label = text_of(link, _LONGEST_LABEL).strip("[]() ")
-    if _DIGIT.search(label):
-        return bool(_NUMBER_OR_ARROW.fullmatch(label))
-    return bool(_NUMBER_OR_ARROW.fullmatch(label) or "next" in rels(link) or kind_of_control(label, ""))
+    label = "".join(map(str, link.itertext())) if len(link) else link.text or ""
+    return _is_a_pagers(label[:_LONGEST_LABEL], link.get("rel", ""))
+
+
+@lru_cache(4096)
+def _is_a_pagers(label: str, rel: str) -> bool:
+    label = " ".join(label.split()).strip("[]() ")
+    if _NUMBER_OR_ARROW.fullmatch(label):
+        return True
+    return not _DIGIT.search(label) and ("next" in rel.lower().split() or bool(kind_of_control(label, "")))
 
 
 def _is_same_list(link: str, url: str) -> bool:

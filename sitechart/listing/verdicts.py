@@ -16,7 +16,7 @@ from sitechart.model.content import Content, Template
 from sitechart.store.judging import Row
 
 _NO_ANSWER = BROKEN | {Reason.NOT_HTML}
-_SAMPLE = 150  # pages that the template is learnt from
+_SAMPLE = 100  # pages that the template is learnt from
 
 
 class Listing(NamedTuple):

@@ -1,15 +1,16 @@
 """What a page says, and which of that is only the site's template."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import filterfalse
 from urllib.parse import unquote_plus
 
 from sitechart.core import urls
 from sitechart.core.records import Page
 from sitechart.html.content import steady_link
-from sitechart.html.outline import Parts, parts_of
+from sitechart.html.outline import Parts
 
 type Words = tuple[str, ...]
 
@@ -29,6 +30,7 @@ def words(text: str) -> Words:
     return tuple(_WORD.findall(text.lower()))
 
 
+@lru_cache(256)  # for the names of parents
 def plain_words(text: str) -> Words:
     """Without numbers, and without tokens, which hold digits too."""
     found = words(text)
@@ -57,7 +59,7 @@ class Content:
 
     @cached_property
     def parts(self) -> Parts:
-        return parts_of(self.page.outline)
+        return Parts(self.page.outline)
 
     @cached_property
     def blocks(self) -> list[Words]:
@@ -69,8 +71,7 @@ class Content:
         return url_words(self.url).union(words(self.page.name))
 
     def without_echoes(self, block: Iterable[str]) -> Words:
-        echoes = self.echoes
-        return tuple(word for word in block if word not in echoes)
+        return tuple(filterfalse(self.echoes.__contains__, block))
 
     @cached_property
     def figures(self) -> dict[Words, Words]:
@@ -80,22 +81,26 @@ class Content:
 
     @cached_property
     def all_pictures(self) -> set[str]:
-        return set(map(steady_link, [*self.parts.pictures, *(source for _, source in self.parts.linked_pictures)]))
+        return {steady_link(source) for source, _ in self.parts.pictures()}
 
     @cached_property
     def pictures(self) -> set[str]:
         """Without the thumbnails of a list, which are the pictures of the pages that they lead to."""
         thumbnails = {
-            steady_link(source) for href, source in self.parts.linked_pictures if not _PICTURE_FILE.search(href)
+            steady_link(source) for source, href in self.parts.pictures() if href and not _PICTURE_FILE.search(href)
         }
         return self.all_pictures - thumbnails if len(thumbnails) >= _LEAST_THUMBNAILS else self.all_pictures
 
     @cached_property
     def labels(self) -> set[Words]:
-        return {plain_words(label) for _, label in self.parts.links}
+        return {plain_words(label) for _, label in self.parts.links()}
 
-    def labels_for(self, url: str) -> list[str]:
-        return [label for href, label in self.parts.links if urls.resolve(href, self.url) == url]
+    @cached_property
+    def labels_by_url(self) -> dict[str | None, list[str]]:
+        labels = defaultdict(list)
+        for href, label in self.parts.links():
+            labels[urls.resolve(href, self.url)].append(label)
+        return labels
 
 
 class Template:

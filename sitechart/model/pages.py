@@ -33,10 +33,13 @@ class ListedPages:
         self._content = lru_cache(_OPEN_PAGES)(lambda url: Content(url, read(url) or Page()))
         self._home: Content | None = None
 
-    def judge(self, found: Discovery, page: Page) -> Judgement:
-        """The page is listed, unless it is worth nothing."""
+    def judge(self, found: Discovery, page: Page, weighs_numbered: bool = False) -> Judgement:
+        """The page is listed, unless it is worth nothing.
+
+        A new number in a known name is enough for that, so only `weighs_numbered` tells whether it has more.
+        """
         content = Content(found.url, page)
-        judgement = self._compare(found, content)
+        judgement = self._compare(found, content, weighs_numbered)
         if judgement.worth:
             self._add(content)
         return judgement
@@ -55,7 +58,7 @@ class ListedPages:
         if "parts" in vars(content):  # it had a namesake, and so may have more
             self._hold(content)
 
-    def _compare(self, found: Discovery, content: Content) -> Judgement:
+    def _compare(self, found: Discovery, content: Content, weighs_numbered: bool) -> Judgement:
         url, page, home = found.url, content.page, self._home
         if not home or not page.outline or page.need == SHELL:  # unrendered, all of an app's pages look alike
             return Judgement(Worth.CONTENT)
@@ -66,10 +69,14 @@ class ListedPages:
         if ("url", url) in known or (page.alternates and ("translation", url) in known):
             return Judgement(Worth.CONTENT)
         namesakes = [known[key] for key in _name_keys(page) if key in known]
-        parents = [self._content(known[key]) for key in above if key in known]
-        originals = self._originals(found, content, namesakes, parents, home)
         is_later_page = found.is_pager and (found.hops > 0 or ("later page", url) in known)
         form = _form_of(page, home.page, is_later_page)
+        has_new_number = ("name", page.name) not in known and ("unnumbered", unnumbered(page.name)) in known
+        may_be_a_view = "?" in url or found.is_pager or any(_is_view_of(url, each) for each in namesakes)
+        if has_new_number and not (weighs_numbered or form or found.detour or may_be_a_view):
+            return Judgement(Worth.NUMBER)
+        parents = [self._content(known[key]) for key in above if key in known]
+        originals = self._originals(found, content, namesakes, parents, home)
         is_guessed_number = found.is_guess and found.is_pager
         if not (originals or form or is_guessed_number):
             return Judgement(Worth.CONTENT)
@@ -115,7 +122,7 @@ class ListedPages:
 
     def _is_called_by_its_name(self, found: Discovery, name: str, parent: Content) -> bool:
         """ "Rowing results" is, under "Rowing". "Review Kettle" is only ever linked as "Write a review"."""
-        labels = self._content(found.found_on).labels_for(found.url)
+        labels = self._content(found.found_on).labels_by_url.get(found.url, [])
         called = [set(words(label)) for label in labels if label.strip()]
         own = set(words(name))
         added = own.difference(words(parent.page.name))
@@ -164,7 +171,7 @@ class ListedPages:
         blocks = self._unheld(content, self._template.own_blocks(content))
         above = [each for each in originals if _is_view_of(content.url, each.url)] if blocks else []
         known = {*_all_runs(each) for each in above if not _quotes(each, content)}
-        return content.without_echoes(word for block in blocks for word in _outside(known, block))
+        return content.without_echoes(word for block in blocks for word in (_outside(known, block) if known else block))
 
     def _new_figures(self, content: Content) -> int:
         """Its blocks with other numbers, but for those that the home page has too, such as a clock."""

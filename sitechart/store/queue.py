@@ -48,6 +48,7 @@ class Queued(NamedTuple):
     found: Discovery
     id: int
     note: str
+    worth_before: int | None
     before: Visit | None
 
 
@@ -92,12 +93,18 @@ class Queue:
 
     def take(self, lane: str, count: int) -> list[Queued]:
         rows = self._db.execute(
-            f"SELECT {DISCOVERY_COLUMNS}, u.id, u.note, {VISIT_COLUMNS} FROM urls u"
+            f"SELECT {DISCOVERY_COLUMNS}, u.id, u.note, v.worth, {VISIT_COLUMNS} FROM urls u"
             f" LEFT JOIN ledger v USING (url) {WITH_PAGE} WHERE progress = 0 AND lane = ? ORDER BY rank, u.id LIMIT ?",
             (lane, count),
         )
         taken = [
-            Queued(Discovery._make(row[:_WAY]), row[_WAY], row[_WAY + 1], unpack_visit(row[0], row[_WAY + 2 :]))
+            Queued(
+                Discovery._make(row[:_WAY]),
+                row[_WAY],
+                row[_WAY + 1],
+                row[_WAY + 2],
+                unpack_visit(row[0], row[_WAY + 3 :]),
+            )
             for row in rows.fetchall()
         ]
         ids = as_list(each.id for each in taken)

@@ -14,6 +14,7 @@ from sitechart.html.document import Document
 from sitechart.html.outline import write_outline
 from sitechart.html.pagers import pager_links
 from sitechart.html.selectors import Selection
+from sitechart.html.times import shown_date
 from sitechart.html.tree import text_of
 from sitechart.settings import Settings
 
@@ -65,6 +66,7 @@ class Parser:
             "noindex": head.rules.noindex,
             "expires": head.rules.expires or structured.valid_through(head.nodes),
             "modified": structured.modified(head.nodes, head.meta) if head.nodes or head.meta else 0,
+            "shown_date": shown_date(document) if b"<time" in document.lowered else 0,
             "wall": forms.kind_of_wall(document),
             "is_search": forms.is_search(document),
             "closed": b"</html>" in document.lowered[-1000:],

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from sitechart.browser.brief import Brief
 from sitechart.browser.capture import Capture
+from sitechart.browser.devtools import Message
+from sitechart.browser.tab import Tab
 from sitechart.browser.traffic import Leave
 from sitechart.core import urls
 from sitechart.core.errors import BrowserError
 from sitechart.settings.tables import Browser
-lazy from sitechart.browser.devtools import Message
-lazy from sitechart.browser.tab import Tab
 
 _BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
@@ -24,7 +24,7 @@ _DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
 
 @dataclass
 class Explorer:
-    tab: "Tab"  # noqa: UP037 - a dataclass reads its annotations, which would load Selenium
+    tab: Tab
     capture: Capture
     settings: Browser
     brief: Brief

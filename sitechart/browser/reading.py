@@ -8,8 +8,9 @@ from sitechart.browser.capture import Capture, Link
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import SHELL, Page, Rendering, Reply, Source
-from sitechart.core.text import one_line
+from sitechart.core.text import digest, one_line
 from sitechart.html.links import distinct
+from sitechart.html.outline import Parts
 from sitechart.parser import Parser
 
 LAST_SOURCES = 2
@@ -62,10 +63,12 @@ class Reader:
         found = dict.fromkeys([*shown.links, *shown.guesses])
         blocked = [url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS]
         steps = [(*step, times, len(capture.gains[step])) for step, times in capture.steps.items()]
+        has_other_facts = _has_other_facts(served, shown)
         rendering = Rendering(
             why=why,
             gained_links=[url for url in found if url not in known and self.in_scope(url)],
-            gained_content=_gained_content(served, shown),
+            gained_content=has_other_facts or _has_more_text(served, shown),
+            gained_text="" if has_other_facts else _hash_of_gain(served, shown),
             steps=sorted(steps, key=lambda step: not step[3])[:_MAX_STEPS_NAMED],
             expanded=capture.expanded,
             capped=capture.capped,
@@ -148,11 +151,19 @@ def _lacks_its_data(url: str, statuses: Mapping[str, int]) -> bool:
     return bool(own) and all(status in (404, 410) for status in own)
 
 
-def _gained_content(served: Page, shown: Page) -> bool:
-    """Its main text, or what decides its listing. A cookie banner or a widget adds too little to count."""
-    has_text = shown.text_size - served.text_size > max(served.text_size / 2, _MIN_TEXT_GAIN)
+def _has_more_text(served: Page, shown: Page) -> bool:
+    """A widget adds too little to count."""
+    return shown.text_size - served.text_size > max(served.text_size / 2, _MIN_TEXT_GAIN)
+
+
+def _hash_of_gain(served: Page, shown: Page) -> str:
+    gained = set(Parts(shown.outline).prose).difference(Parts(served.outline).prose)
+    return digest(*(" ".join(block.split()).encode() for block in sorted(gained))) if gained else ""
+
+
+def _has_other_facts(served: Page, shown: Page) -> bool:
     has_fields = any(values and not served.fields.get(name) for name, values in shown.fields.items())
-    return has_text or has_fields or listing_facts(served) != listing_facts(shown)
+    return has_fields or listing_facts(served) != listing_facts(shown)
 
 
 def listing_facts(page: Page) -> tuple[object, ...]:

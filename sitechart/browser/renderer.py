@@ -7,8 +7,6 @@ from queue import SimpleQueue
 from sitechart.browser.brief import Brief, Lookout
 from sitechart.browser.capture import Capture, Link
 from sitechart.browser.deploys import Deploys, skeleton
-from sitechart.browser.explorer import Explorer
-from sitechart.browser.probing import Probe
 from sitechart.browser.reading import LAST_SOURCES, Reader, ends
 from sitechart.browser.sources import Sources
 from sitechart.browser.tabs import Tabs
@@ -18,6 +16,10 @@ from sitechart.core.records import SAMPLE, Page, Rendering, Reply, Task
 from sitechart.fetcher import Fetcher
 from sitechart.parser import Parser
 from sitechart.settings import Settings
+
+# These load Selenium, which many crawls never need.
+lazy from sitechart.browser.explorer import Explorer
+lazy from sitechart.browser.probing import Probe
 
 _REQUESTS_AT_ONCE = 6  # as in a browser
 _FIRST_SOURCES = 8  # that a quick run checks

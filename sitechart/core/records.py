@@ -113,6 +113,7 @@ class Page(NamedTuple):
     skipped_by: str = ""  # the selector
     expires: int = 0
     modified: int = 0  # the date that the page declares
+    shown_date: int = 0  # in a `time` element of its own
     change_hash: str = ""  # if it stays, nothing has changed; if it moves, the outlines tell what has
     outline: bytes = b""  # its main content as marked text, compressed
     ignored: Mapping[str, bool] = _NOTHING  # each of `ignore_selectors`, and whether it matched
@@ -153,6 +154,7 @@ class Rendering(NamedTuple):
     why: str = ""
     gained_links: Sequence[str] = ()
     gained_content: bool = False
+    gained_text: str = ""  # a hash of the blocks that it gained, if those are all its gain
     steps: Sequence[tuple[str, str, int, int]] = ()  # what was pressed: its kind, label, times, and the links it gave
     expanded: bool = False  # a "view more" control gave links
     newest_first: bool = False  # a quick run has found new links at its start

@@ -64,16 +64,14 @@ def choose_list_ends(store: Store) -> dict[str, list[str]]:
     later_pages = {url for pages in lists.values() for url in pages[1:]}
     sizes = {name: sum(map(ledger.count_links, pages[:_PAGES_OF_A_LIST])) for name, pages in lists.items()}
     room = min(max(_LEAST_ENDS, _SHARE_OF_SITE * ledger.count_listed()), _MOST_ENDS)
-    productive, menu = set(store.get("productive_lists", ())), set(store.get("menu", ()))
+    productive = set(store.get("productive_lists", ()))
     covered: set[int] = set()
     ends: dict[str, list[str]] = {}
     for name in sorted(lists, key=lambda name: (name not in productive, -sizes[name], name)):
         if room <= 0:
             break
         links = {link for url in lists[name][:_PAGES_OF_A_LIST] for link in ledger.links(url)} - later_pages
-        items = ledger.listed_among(
-            link for link in links if hash(link) not in covered and urls.place(link) not in menu
-        )
+        items = ledger.listed_among(link for link in links if hash(link) not in covered)
         if len(items) >= _LEAST_ITEMS or name in productive:
             ends[name] = list(dict.fromkeys([name, lists[name][-1]]))
             room -= len(ends[name])

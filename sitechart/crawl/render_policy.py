@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from sitechart.core import urls
-from sitechart.core.records import LAYOUT, SAMPLE, Page, Reply, Task, Visit
+from sitechart.core.records import LAYOUT, SAMPLE, Page, Rendering, Reply, Task, Visit
 from sitechart.model.stock import CANARY
 from sitechart.settings.tables import Browser
 from sitechart.store.lifecycle import Store
@@ -23,6 +23,7 @@ class RenderPolicy:
         # Earlier nights' samples stay the samples, so that an unchanged site needs no browser.
         self._samples: dict[str, set[str]] = defaultdict(set)
         self._gains: dict[str, dict[str, set[str]]] = defaultdict(dict)  # by layout and sample: the links gained
+        self._gained_texts: dict[str, set[str]] = defaultdict(set)  # by layout
         self._fullest: dict[str, tuple[int, str]] = {}  # each layout's page with the most links, and their count
         self._sampled_links: Counter[str] = Counter()  # the most that a sample of each layout has
         self._caught_up: set[str] = set()
@@ -34,8 +35,8 @@ class RenderPolicy:
 
     def keep_document(self, reply: Reply, visit: Visit) -> None:
         """If Chrome may yet want it, so that it is not downloaded twice."""
-        if visit.rendering:
-            self._learn(visit)
+        if visit.page and visit.rendering:
+            self._learn(visit.url, visit.page, visit.rendering)
         elif page := self._renderable(visit):
             if _may_be_a_sample(page) and CANARY not in visit.url:
                 self._fullest[page.layout] = max(self._fullest.get(page.layout, (0, "")), (len(page.links), visit.url))
@@ -92,12 +93,16 @@ class RenderPolicy:
         is_fullest = layout in self._fullest and url == self._fullest[layout][1]
         return bool(layout) and (is_undecided or is_fullest or layout in self._rendered_layouts)
 
-    def _learn(self, visit: Visit) -> None:
-        if visit.page and visit.rendering and visit.url in self._samples.get(visit.page.layout, ()):
-            self._gains[visit.page.layout][visit.url] = set(visit.rendering.gained_links)
-            self._sampled_links |= Counter({visit.page.layout: len(visit.page.links)})
-            if visit.rendering.gained_content:
-                self._rendered_layouts.add(visit.page.layout)
+    def _learn(self, url: str, page: Page, rendering: Rendering) -> None:
+        if url not in self._samples.get(page.layout, ()):
+            return
+        self._gains[page.layout][url] = set(rendering.gained_links)
+        self._sampled_links |= Counter({page.layout: len(page.links)})
+        # Text that every sample gains is a banner.
+        texts = self._gained_texts[page.layout]
+        texts.add(rendering.gained_text if rendering.gained_content else "")
+        if len(texts) > 1 or (rendering.gained_content and not rendering.gained_text):
+            self._rendered_layouts.add(page.layout)
 
     def catch_up(self) -> Iterator[tuple[list[str], str]]:
         """Once the queue is empty: the pages that prove to need rendering after all, and why."""

@@ -139,11 +139,10 @@ def kept(before: Visit, failed: Visit, keep_failing: float) -> Visit | None:
 
 
 def _is_cut_off(reply: Reply, old: Page, new: Page) -> bool:
-    """Without a length to check, or inside gzip, a lost ending shows only in the markup."""
+    """A server that fails halfway through a page may still send it with a 200, and even with its length."""
     if not reply.body or reply.body.isspace():
         return bool(old.text_size or old.links)
-    has_length = "content-length" in reply.headers and "content-encoding" not in reply.headers
-    if has_length or new.closed or not old.closed:
+    if new.closed or not old.closed:
         return False
     # A minifier drops </html> too, but nothing else.
     is_a_beginning = list(new.links) == list(old.links[: len(new.links)]) and new.text_size <= old.text_size
@@ -172,8 +171,10 @@ def _unchanged(before: Visit, reply: Reply) -> Visit:
 
 def _document(reply: Reply) -> Page:
     """A PDF or the like is not read, so only its headers can tell a change."""
-    identity = repr([*validators(reply), reply.headers.get("content-length")])
-    return Page(title=reply.url.rpartition("/")[2], change_hash=digest(identity.encode()))
+    length = reply.headers.get("content-length")
+    change_hash = digest(repr([*validators(reply), length]).encode())
+    size = int(length) if length and length.isdecimal() else 0
+    return Page(title=reply.url.rpartition("/")[2], change_hash=change_hash, text_size=size)
 
 
 def _new_render_trouble(before: Visit, visit: Visit) -> str:

@@ -7,7 +7,7 @@ from sitechart.browser.renderer import Renderer
 from sitechart.core.errors import SitechartError
 from sitechart.core.hooks import Hooks
 from sitechart.core.options import Options
-from sitechart.core.records import Download, Page, Reply, Request, Task, Visit
+from sitechart.core.records import Download, Reply, Request, Task, Visit
 from sitechart.core.text import digest
 from sitechart.crawl.privacy import as_the_public_sees, public_hash
 from sitechart.crawl.redirects import RoundTrips
@@ -40,11 +40,6 @@ class Visitor:
     def look_at(self, request: Request) -> Visit:
         """For a request outside the frontier."""
         return self.classifier.classify(Download(Task(request.url), self.trips.get(request)[0]))
-
-    def look_as_listed(self, url: str) -> Page | None:
-        """A second reading of a page, as the public gets it."""
-        anonymous = not self.classifier.settings.sitemap.list_private
-        return self.look_at(Request(url, html_only=True, anonymous=anonymous)).page
 
     def _download(self, task: Task) -> Download:
         before = task.before

@@ -1,4 +1,4 @@
-"""A page's main content as marked text: its blocks, links, pictures and fields.
+"""A page's main content as marked text: its blocks, links and pictures.
 
 Writing it is one pass in C. It is stored with the page, and is read only if the page has changed or may be a view.
 """
@@ -40,10 +40,7 @@ _RULES = f"""
     <template match="a">{_MARK}a<value-of select="@href"/>{_VALUE_END}<apply-templates/>{_LINK_END}</template>
     <template match="img|iframe|frame|video|audio|source|embed"
         >{_MARK}m<value-of select="(@data-src|@src[not(../@data-src)])"/>{_VALUE_END}<apply-templates/></template>
-    <template match="input"
-        >{_MARK}i<value-of select="concat(@type, '=', @name, '=', @value[not(../@type = 'hidden')])"
-        />{_VALUE_END}</template>
-    <template match="textarea">{_MARK}itextarea=<value-of select="concat(@name, '=', .)"/>{_VALUE_END}</template>
+    <template match="textarea"/>
     <template match="time"><value-of select="@datetime"/><if test="not(@datetime)"><apply-templates/></if></template>
     <template match="td|th|br"><text> </text><apply-templates/></template>
 """
@@ -72,7 +69,6 @@ class Block:
     linked: int = 0  # how many of its characters are the text of links
     links: list[tuple[str, str]] = field(default_factory=list)  # href and text
     media: list[str] = field(default_factory=list)
-    fields: list[tuple[str, str, str]] = field(default_factory=list)  # type, name and value
     in_card: bool = False  # one of several alike, each about the page that it links to
 
     @property
@@ -80,10 +76,6 @@ class Block:
         """Rather than prose with a link in it."""
         unlinked = len(self.text) - self.linked
         return bool(self.links) and (unlinked <= self.linked or unlinked <= _LONGEST_LABEL / 2)
-
-    @property
-    def is_heading(self) -> bool:
-        return self.path.endswith((HEADING, TOP_HEADING)) and not self.in_card
 
     @property
     def is_hidden(self) -> bool:
@@ -193,10 +185,6 @@ class _Reader:
             self._link_has_blocks = False
         elif kind == "m" and value and not value.startswith("data:"):
             self._block.media.append(value)
-        elif kind == "i":
-            sort, _, rest = value.partition("=")
-            name, _, given = rest.partition("=")
-            self._block.fields.append((sort.lower() or "text", name, given))
 
     def _end_link(self, is_last: bool) -> None:
         if self._href is not None:
@@ -211,7 +199,7 @@ class _Reader:
         block, self._link_start = self._block, 0
         block.text, block.path = " ".join("".join(self._texts).split()), self._open[-1].path
         self._texts.clear()
-        if block.text or block.links or block.media or block.fields:
+        if block.text or block.links or block.media:
             self._blocks.append(block)
             self._block = Block("")
 

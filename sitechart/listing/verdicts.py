@@ -35,8 +35,6 @@ def judge(night: Night) -> Listing:
     if not night.options.force:
         set_aside_error_pages(night)
     template = Template(Content(url, page) for url in judging.sample(_SAMPLE) if (page := store.page(url)))
-    if night.met_all or not store.get("menu"):
-        store.learn("menu", template.menu())
     audience = Audience(night.settings, store)
     verdicts = _SitesWord(night, audience, learn_not_found_pages(night, template))
     home = urls.authority(verdicts.canonicals.landing(night.starts[0]))

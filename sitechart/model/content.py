@@ -9,7 +9,6 @@ from urllib.parse import unquote_plus
 
 from sitechart.core import urls
 from sitechart.core.records import Page
-from sitechart.html.content import steady_link
 from sitechart.html.outline import Parts
 
 type Words = tuple[str, ...]
@@ -21,7 +20,7 @@ _WORD = re.compile(
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"\d++")
 _LEAST_NAMES, _SHARE_OF_NAMES = 5, 0.1  # that a block of the template stands under
-_SHARE_FOR_A_MENU = 0.8
+_SIGNATURE = re.compile(r"=(?=[^&0-9]{0,64}+[0-9])[\w%.-]{10,}+")  # or a time, which may differ with each request
 _LEAST_THUMBNAILS = 3
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
 
@@ -81,13 +80,15 @@ class Content:
 
     @cached_property
     def all_pictures(self) -> set[str]:
-        return {steady_link(source) for source, _ in self.parts.pictures()}
+        return {_SIGNATURE.sub("", source) for source, _ in self.parts.pictures()}
 
     @cached_property
     def pictures(self) -> set[str]:
         """Without the thumbnails of a list, which are the pictures of the pages that they lead to."""
         thumbnails = {
-            steady_link(source) for source, href in self.parts.pictures() if href and not _PICTURE_FILE.search(href)
+            _SIGNATURE.sub("", source)
+            for source, href in self.parts.pictures()
+            if href and not _PICTURE_FILE.search(href)
         }
         return self.all_pictures - thumbnails if len(thumbnails) >= _LEAST_THUMBNAILS else self.all_pictures
 
@@ -123,10 +124,3 @@ class Template:
 
     def own_pictures(self, content: Content) -> set[str]:
         return content.pictures and content.pictures - self._common
-
-    def menu(self) -> list[str]:
-        """The places that nearly every page links to."""
-        pages = [content for content in self._sample if "?" not in content.url]
-        counts = Counter(link for content in pages for link in {content.url, *content.page.links})
-        nearly_all = max(_LEAST_NAMES, _SHARE_FOR_A_MENU * len(pages))
-        return sorted(urls.place(link) for link, count in counts.items() if count >= nearly_all)

@@ -31,6 +31,7 @@ class Group(NamedTuple):
     host: str
     pattern: str
     is_below: bool = False  # the page that holds them, as the files of a folder are
+    is_beside: bool = False  # that page, at its depth, as its other orders are
     is_pager: bool = False
     is_series: bool = False  # its links differ from their own page's URL only in numbers
     is_guess: bool = False
@@ -53,7 +54,7 @@ class Group(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        return not (self.is_detour or self.parameters or self.is_pager)
+        return not (self.is_detour or self.parameters)
 
 
 OWED = Group(True, 0, "", "")  # links on a detour that were useful on an earlier night
@@ -64,13 +65,15 @@ def group_of(found: Discovery) -> Group:
     pattern = "/*" * min(path.strip("/").count("/") + (path != "/"), _DEEPEST) or "/"
     pattern += "".join(_SUFFIX.findall(path))
     query = "?" + "&".join(names) if names else ""
-    holder = found.found_on.partition("?")[0].rstrip("/")
+    address, holder = (url.partition("?")[0].rstrip("/") for url in (found.url, found.found_on))
+    is_below, is_beside = address.startswith(holder + "/"), address.count("/") == holder.count("/")
     group = Group(
         bool(found.detour),
         len(names),
         urls.host(found.url),
         pattern + query,
-        is_below=found.url.startswith(holder + "/"),
+        is_below,
+        is_beside,
     )
     if not found.detour:
         parameters = 0 if found.is_pager else len(names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from sitechart.core import urls
@@ -92,8 +93,8 @@ class ListedPages:
             return Judgement(worth) if worth else Judgement(worth, Reason.WRONG_GUESS, found.found_on)
         if not originals:
             return Judgement(Worth.CONTENT)
-        if above_it := next((each for each in originals if "?" in url and _is_view_of(url, each.url)), None):
-            original = above_it
+        if above_it := [each for each in originals if "?" in url and _is_view_of(url, each.url)]:
+            original = max(above_it, key=lambda each: len(each.url))
         if _is_view_of(url, original.url):
             worth, reason = self._worth_of_a_view(content, original, news, is_later_page), Reason.VIEW
         else:
@@ -122,7 +123,8 @@ class ListedPages:
 
     def _is_called_by_its_name(self, found: Discovery, name: str, parent: Content) -> bool:
         """ "Rowing results" is, under "Rowing". "Review Kettle" is only ever linked as "Write a review"."""
-        labels = self._content(found.found_on).labels_by_url.get(found.url, [])
+        holders = map(self._content, [found.found_on, *islice(urls.above(found.url), 2)])
+        labels = [*holder.labels_by_url.get(found.url, ()) for holder in holders]
         called = [set(words(label)) for label in labels if label.strip()]
         own = set(words(name))
         added = own.difference(words(parent.page.name))
@@ -154,7 +156,7 @@ class ListedPages:
             return Worth.CONTENT
         if self._new_figures(content) >= (1 if has_new_number else _LEAST_FIGURES):
             return Worth.CONTENT
-        if is_nameless and ("wording", page.not_found_hash) not in known and self._unheld(content, content.blocks):
+        if is_nameless and self._unheld(content, content.blocks):
             return Worth.CONTENT  # even by words that its URL has too
         is_later_page = found.is_pager and (found.hops > 0 or ("later page", found.url) in known)
         is_list = is_later_page or self._is_another_list(content, original, is_nameless)

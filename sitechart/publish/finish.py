@@ -13,8 +13,7 @@ from sitechart.crawl.redirects import RoundTrips
 from sitechart.crawl.schedule import failing_folders
 from sitechart.crawl.visitor import Visitor
 from sitechart.fetcher import Fetcher
-from sitechart.listing.changes import Changes
-from sitechart.listing.dates import Dates
+from sitechart.listing.dates import date_pages
 from sitechart.listing.verdicts import Listing, judge
 from sitechart.publish import gate
 from sitechart.publish.entries import entries
@@ -51,8 +50,7 @@ def finish_run(
 ) -> tuple[Stats, SitechartError | None]:
     """The stats, and the error to end with once they have been shown."""
     store, listing = night.store, judge(night)
-    look_again = visitor.look_as_listed if night.may_request else lambda _: None
-    Dates(night, Changes(night, visitor.trips.rewrite, look_again)).decide()
+    date_pages(night, visitor.trips.rewrite)
     publication = _Publication(night, listing, files, sum_up(night, listing))
     error = None
     try:

@@ -7,7 +7,7 @@ from sitechart.core import urls
 from sitechart.core.records import FoundBy, Page, Rendering
 from sitechart.store.database import Database
 from sitechart.store.queue import Progress
-from sitechart.store.rows import PAGE_COLUMNS, STAGED, unpack_page
+from sitechart.store.rows import LISTED, PAGE_COLUMNS, STAGED, unpack_page
 
 
 class Known(NamedTuple):
@@ -19,8 +19,10 @@ class Known(NamedTuple):
     change_hash: str | None
     declared: int | None
     last_modified: str
-    past_hashes: str
-    last_hash: str | None  # of its last answer, which differs if that was a stale copy
+    # Its last answer, which is another version if that had to wait.
+    last_page_id: int | None
+    last_hash: str | None
+    last_seen: int
 
 
 class Undated(NamedTuple):
@@ -31,9 +33,11 @@ class Undated(NamedTuple):
     page_id: int
     change_hash: str
     declared: int
+    shown: int
     last_modified: str
     fetched_at: int
     was_absent: bool  # never requested, or not found
+    is_read_anew: bool  # the bytes that were dated, under other settings or by a later release
     known: Known
 
 
@@ -43,11 +47,12 @@ class Dated(NamedTuple):
     source: str
     changed: bool = False
     new_text: str = ""
-    is_stale: bool = False  # the ledger keeps its version
+    waits: bool = False  # the ledger keeps its version
 
 
 _KNOWN = """ifnull(l.lastmod, 0), ifnull(l.lastmod_source, ''), l.dated_page, dated.change_hash, dated.modified,
-    ifnull(l.last_modified, ''), ifnull(l.past_hashes, ''), (SELECT change_hash FROM pages WHERE id = l.page_id)"""
+    ifnull(l.last_modified, ''), l.page_id,
+    (SELECT change_hash FROM pages WHERE id = l.page_id), l.fetched_at"""
 _WITH_DATED = "LEFT JOIN pages dated ON dated.id = l.dated_page"
 
 
@@ -56,14 +61,19 @@ class Dating:
         self._db = db
         db.create_function("place", 1, urls.place)
 
-    def undated(self) -> Iterator[Undated]:
+    def undated(self, latest: int) -> Iterator[Undated]:
         found = self._db.execute(
-            "SELECT u.id, url, v.page_id, p.change_hash, p.modified, v.last_modified, v.fetched_at,"
-            f" ifnull(l.status, 404) IN (404, 410), {_KNOWN} FROM {STAGED} LEFT JOIN ledger l USING (url) {_WITH_DATED}"
+            "SELECT u.id, url, v.page_id, p.change_hash, p.modified, p.shown_date, v.last_modified, v.fetched_at,"
+            " ifnull(l.status, 404) IN (404, 410),"
+            " v.body_hash = l.body_hash AND p.duplicate_hash != '' AND p.rendering = ''"
+            " AND dated.rendering = '' AND l.page_id = l.dated_page,"
+            f" {_KNOWN} FROM {STAGED} LEFT JOIN ledger l USING (url) {_WITH_DATED}"
             " WHERE NOT taken AND u.id NOT IN (SELECT id FROM left_out)"
-            " AND (v.page_id IS NOT l.dated_page OR (NOT l.lastmod AND EXISTS (SELECT 1 FROM seed_dates)))"
+            " AND (v.page_id IS NOT l.dated_page OR l.lastmod > ?"
+            " OR (NOT l.lastmod AND EXISTS (SELECT 1 FROM seed_dates)))",
+            (latest,),
         )
-        return (Undated._make([*row[:8], Known(*row[8:])]) for row in found)
+        return (Undated._make([*row[:10], Known(*row[10:])]) for row in found)
 
     def has_new_versions(self) -> bool:
         return bool(
@@ -73,11 +83,24 @@ class Dating:
             )
         )
 
-    def checked_again(self) -> Iterator[tuple[str, int, int]]:
-        """In no order, each listed page that answered and has a dated version: its URL, and both pages' ids."""
+    def checked_again(self) -> Iterator[tuple[str, int, int, int]]:
+        """In no order, each listed page that answered and has a dated version: its URL, and its three versions."""
         return self._db.execute(
-            "SELECT url, dated_page, v.page_id FROM urls u JOIN visits v USING (id) JOIN ledger l USING (url)"
+            "SELECT url, dated_page, ifnull(l.page_id, dated_page), v.page_id"
+            " FROM urls u JOIN visits v USING (id) JOIN ledger l USING (url)"
             " WHERE dated_page AND v.reason = '' AND NOT taken AND u.id NOT IN (SELECT id FROM left_out)"
+        )
+
+    def claimed_dates(self) -> list[tuple[int, str]]:
+        """The declared date and the Last-Modified header of some listed pages."""
+        return self._db.execute(f"SELECT modified, last_modified FROM {LISTED} ORDER BY luck LIMIT 200").fetchall()
+
+    def comes_or_goes(self, url: str) -> bool:
+        """Whether it enters the sitemap tonight, or leaves it."""
+        query = "SELECT id NOT IN (SELECT id FROM left_out) FROM urls JOIN visits USING (id) WHERE url = ?"
+        is_listed = self._db.value(query, url)
+        return is_listed is not None and is_listed != bool(
+            self._db.value("SELECT listed FROM ledger WHERE url = ?", url)
         )
 
     def page(self, page_id: int) -> tuple[Page, Rendering | None]:

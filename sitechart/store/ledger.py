@@ -12,7 +12,6 @@ from sitechart.store.queue import Progress
 from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WAY, WITH_PAGE, unpack_links, unpack_visit
 
 KEEPS_LEFT = 90 * 86400  # seconds for which a page that has left keeps its date
-_PAST_VERSIONS = 3 * 21  # characters: three hashes
 _BATCH = 10_000
 
 
@@ -150,12 +149,9 @@ class Ledger:
             f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns)}"
         )
         db.execute(
-            "UPDATE ledger SET lastmod = d.lastmod, lastmod_source = d.source, dated_page = page_id,"
-            " new_text = iif(changed, d.new_text, ledger.new_text),"
-            " past_hashes = iif(changed, substr("
-            "   ifnull((SELECT change_hash FROM pages WHERE id = dated_page), '') || ' ' || past_hashes, 1, ?"
-            " ), past_hashes) FROM dates d JOIN urls u USING (id) WHERE u.url = ledger.url AND NOT is_stale",
-            (_PAST_VERSIONS,),
+            "UPDATE ledger SET lastmod = d.lastmod, lastmod_source = d.source,"
+            " dated_page = iif(waits, dated_page, page_id), new_text = iif(changed, d.new_text, ledger.new_text)"
+            " FROM dates d JOIN urls u USING (id) WHERE u.url = ledger.url"
         )
         db.execute(
             "UPDATE ledger SET listed = 0, verdict = note, verdict_detail = refusal FROM urls u"

@@ -121,8 +121,11 @@ MIGRATIONS = [
     ALTER TABLE pages RENAME has_fields TO is_search;
     ALTER TABLE pages ADD name TEXT DEFAULT '';
     ALTER TABLE pages ADD pager TEXT DEFAULT '';
+    ALTER TABLE pages ADD shown_date INT DEFAULT 0;
     UPDATE pages SET name = title, is_search = 0;
 
+    ALTER TABLE dates RENAME is_stale TO waits;
+    ALTER TABLE ledger DROP past_hashes;
     ALTER TABLE ledger ADD is_guess INT DEFAULT 0;
     ALTER TABLE ledger ADD is_pager INT DEFAULT 0;
     ALTER TABLE ledger ADD is_seeded INT DEFAULT 0;
@@ -134,7 +137,7 @@ MIGRATIONS = [
     {_WITHOUT_JUDGES.format("ledger")}
     {_WITHOUT_JUDGES.format("visits")}
     {_WITHOUT_JUDGES.format("interrupted")}
-    DELETE FROM meta WHERE key IN ('patterns', 'paging_names', 'error_pages');
+    DELETE FROM meta WHERE key IN ('patterns', 'paging_names', 'error_pages', 'menu', 'noise');
 
     -- The stage starts empty. `grp` is the number of the link's group, and `luck` picks the group's samples.
     DROP TABLE urls;

@@ -19,7 +19,7 @@ def test_a_banner_and_a_widget_are_no_gain(project, site):
 def test_a_layout_whose_sample_gains_is_rendered_throughout(project, site, gain):
     code = {
         "links": "add(link(location.pathname.slice(6)))",
-        "text": f"add('{prose('late', 200)}')",
+        "text": f"add('{prose('late', 200)}' + location.pathname)",
         "noindex": "add('<meta name=robots content=noindex>', document.head)",
     }[gain]
     posts = [f"/post/{n}" for n in range(6)]

@@ -1,7 +1,7 @@
 import shutil
 
 from tests.support.server import Answer, links, page
-from tests.support.sites import JANUARY, grow
+from tests.support.sites import grow
 
 
 def test_a_limited_night_lists_what_is_new_and_checks_every_page_in_its_turn(project, site, days_later):
@@ -53,7 +53,7 @@ def test_a_run_cut_short_drops_nothing_that_it_did_not_see(project, site):
 
 
 def test_a_run_cut_short_keeps_the_dates_of_a_sitemap_that_it_does_not_remember(project, site, days_later):
-    grow(site, 20, headers={"Last-Modified": JANUARY})
+    grow(site, 20, dated=True)
     project.run()
     dates = project.dates
     shutil.rmtree(project.data)

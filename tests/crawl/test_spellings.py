@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.server import Answer, page, redirect
+from tests.support.sites import in_january
 
 OURS, SORTED = "/p?z=1&a=2", "/p?a=2&z=1"
 
@@ -38,10 +39,10 @@ def test_a_spelling_stays_while_it_is_linked(project, site):
 
 
 def test_a_new_spelling_is_no_loss_and_keeps_the_date(project, site, days_later):
-    site["/p?*"] = lambda hit: Answer(page(sorted(hit.target)), headers={"Last-Modified": stamp})
-    site["/"], stamp = page("home", *(f"/p?a={n}&z=1" for n in range(12))), "Tue, 02 Jan 2024 10:00:00 GMT"
+    site["/p?*"] = lambda hit: Answer(page(sorted(hit.target)), headers=in_january(sum(map(ord, hit.target)), day))
+    site["/"], day = page("home", *(f"/p?a={n}&z=1" for n in range(12))), 2
     project.run()
-    site["/"], stamp = page("home", *(f"/p?z=1&a={n}" for n in range(12))), "Tue, 09 Jan 2024 10:00:00 GMT"
+    site["/"], day = page("home", *(f"/p?z=1&a={n}" for n in range(12))), 9
     days_later(1)
     assert len(project.run()) == 13
     assert project.dates["/p?z=1&a=3"].startswith("2024-01-02")

@@ -45,7 +45,7 @@ def test_only_a_pages_own_change_moves_its_date(project, site, shop):
         project.run()
         moved = {url.removeprefix(site.origin) for url in project.summary["changes"]["modified"]}
         assert moved & shop.books() == {f"/k/{shop.day}", f"/k/{100 + shop.day}"}
-        assert len(moved) == 3  # the list that shows the price
+        assert len(moved) == 3, moved  # the list that shows the price
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_the_owner_is_shown_what_was_learnt_and_can_overrule_it(project, site, s
     assert "it was put off" in project.explain(put_off["example"].removeprefix(site.origin))
     site.log.clear()
     project.run("--dry-run", crawl=tomllib.loads(put_off["overrule"]))
-    assert put_off["example"].removeprefix(site.origin) in site.asked
+    assert sum("?skad=" in target for target in site.asked) >= put_off["requested"] + put_off["skipped"] / 2
     project.run(crawl={"keep": None})
     view = next(path for path, record in project.records.items() if record["reason"] == "view" and shelf + "?" in path)
     assert f"only a view of another page, such as a filter or an order ({shelf})" in project.explain(view)

@@ -20,6 +20,10 @@ NOISE = {
     "a counter in any language": lambda n, night: f"<p>{WORDS[n]} {n + 3 * night} megtekintés",
     "an age that changes its unit": lambda n, night: "<p>" + (["59 minutes ago", "an hour ago"][night] if n else ""),
     "text that differs with each request": lambda n, night: f"<blockquote>{prose(secrets.token_hex(), 5)}</blockquote>",
+    "a short age": lambda n, night: f"<div>{[59, 1][night] if n > 5 else 3}{'мч'[night] if n > 5 else 'д'}</div>",
+    "a new breadcrumb": lambda n, night: f'<div><a href="/">Home</a> / p {n}</div>' * night,
+    "a new share link": lambda n, night: f'<p><a href="https://s.test/?u=/p/{n}">Share</a>' * night,
+    "a build that renames every picture": lambda n, night: f'<img src="/{WORDS[n]}.{secrets.token_hex(4)}.jpg">',
     "a decoy field": lambda n, night: f'<div style="display: none">{WORDS[n + night]}<input></div>',
 }
 EDITS = {
@@ -31,6 +35,8 @@ EDITS = {
     ),
     "stock, which many pages share": ("<p>In stock", "<p>Sold out"),
     "a picture": ('<img src="/m/3fa9c1aa77.jpg">', '<img src="/m/b4d0c0ffee.jpg">'),
+    "a picture in a link": tuple(f'<p><a href="/p/1"><img src="/{name}.jpg"></a>' for name in ("gull", "tern")),
+    "a number beside a counter's word": ("<p>Download version 2.4", "<p>Download version 3.0"),
     "a video's link": (
         '<p><a href="https://v.test/?v=dQw4w9WgXcQ">Watch</a>',
         '<p><a href="https://v.test/?v=9bZkp7q19f0">Watch</a>',
@@ -42,7 +48,7 @@ EDITS = {
 def moved(project, site, extra):
     site["/"] = page("home", *(f"/p/{n}" for n in range(8)))
     for night in 0, 1:
-        site["/p/*"] = lambda hit, night=night: page(hit.target) + extra(int(hit.target[3:]), night)
+        site.update({f"/p/{n}": lambda hit, n=n, night=night: page(hit.target) + extra(n, night) for n in range(8)})
         project.run()
     return [url.removeprefix(site.origin) for url in project.summary["changes"]["modified"]]
 
@@ -57,5 +63,20 @@ def test_an_edit_moves_the_date(project, site, kind):
     assert moved(project, site, lambda n, night: EDITS[kind][night * (n == 5)]) == ["/p/5"]
 
 
-def test_a_rise_of_every_price_moves_every_date(project, site):
-    assert len(moved(project, site, lambda n, night: f"<p>${10 + n + night}")) == 8
+@pytest.mark.parametrize("price", ["${}", "{}円", "<dl><dt>Cena<dd>{},00</dl>"])
+def test_a_rise_of_every_price_is_dated_once_it_has_stood_still(project, site, days_later, price):
+    assert moved(project, site, lambda n, night: "<p>" + price.format(10 + n + night)) == []
+    first_seen = project.records["/p/3"]["fetched_at"]
+    days_later(1)
+    project.run("--quick")
+    assert project.summary["modified"] == 0
+    project.run()
+    assert (project.summary["modified"], project.dates["/p/3"]) == (8, first_seen)
+
+
+def test_a_text_that_is_new_each_night_is_no_noise(project, site):
+    site["/"] = page("home", *(f"/p/{n}" for n in range(8)))
+    for night in range(4):
+        site.update({f"/p/{n}": f"<title>Forecast {n}</title>{prose((n, night))}" for n in range(8)})
+        project.run()
+        assert project.summary["modified"] == (8 if night else 0)

@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from sitechart.core.dates import read_date
+from sitechart.core.dates import read_date, write_date
 from tests.support.project import Project
 from tests.support.server import Answer, page, prose, redirect
 from tests.support.sites import JANUARY, declaring, grow, stamped
@@ -59,7 +59,7 @@ def test_a_cdns_older_copy_moves_no_date_unless_it_stays(project, site, days_lat
         days_later(1)
         project.run()
         seen.append(project.dates["/"][:10])
-    assert seen == ["2024-01-02", *["2024-01-09"] * 4, project.records["/"]["fetched_at"][:10]]
+    assert seen == ["2024-01-02", *["2024-01-09"] * 4, write_date(int(time.time()) - 86400)[:10]]  # when it came back
 
 
 @pytest.mark.parametrize("days_off", [400, -400])
@@ -93,7 +93,7 @@ def test_another_tools_sitemap_gives_its_dates_unless_it_stamps_all_alike(projec
 
 
 def test_a_move_to_https_is_published_with_its_dates(project, site, other, days_later):
-    grow(site, 20, headers={"Last-Modified": JANUARY})
+    grow(site, 20, dated=True)
     grow(other, 20)
     origins = {"http://site.test": site.origin, "https://www.site.test": other.origin}
     project.run(crawl={"start_urls": "http://site.test"}, origins=origins)
@@ -123,3 +123,54 @@ def test_dates_outlive(project, site, days_later, how):
     project.run()
     assert project.dates == dates
     assert dates["/a"] > "2021"
+
+
+@pytest.mark.parametrize(
+    "claim", [lambda n: declaring(f"2024-01-02T10:00:0{n}Z", n), stamped], ids=["declared", "header"]
+)
+def test_a_date_that_nearly_every_page_has_is_the_builds(project, site, claim):
+    site.update({f"/p/{n}": claim(n) for n in range(8)})
+    site["/"] = page("home", *site)
+    project.run()
+    assert set(project.dates.values()) == {None}
+
+
+TIME = '<time datetime="2021-05-06">6 May</time>'
+
+
+@pytest.mark.parametrize(
+    ("body", "is_its_own"),
+    [
+        (f"<h1>Oak</h1>{TIME}<h2>Bark</h2>", True),
+        (f"<article>{TIME}<h1>Oak</h1></article>", True),
+        (f"<article><h1>Oak</h1><h2>Bark</h2><footer>{TIME}</footer></article>", True),
+        (f"<h1>Oak</h1><h2>Comments</h2><div>{TIME} Nice tree</div>", False),
+        (f"<article><h1>Oak</h1><article>{TIME} Nice tree</article></article>", False),
+        (f"<h1>Trees</h1><ul><li>{TIME} Oak</ul>", False),
+        (f"<h1>Trees</h1>{f'<div>{TIME} Oak</div>' * 3}", False),
+    ],
+)
+def test_a_time_that_a_page_shows_is_its_first_date_if_it_is_its_own(project, site, body, is_its_own):
+    site["/"] = body
+    project.run()
+    assert project.dates["/"] == ("2021-05-06T00:00:00+00:00" if is_its_own else None)
+
+
+def test_a_date_in_the_future_goes_once_the_clock_is_mended(project, site, days_later):
+    site["/"] = [page("old"), page("new")]
+    project.run()
+    days_later(400)
+    project.run()
+    days_later(-398)
+    project.run()
+    assert abs(read_date(project.dates["/"]) - time.time()) < 60
+
+
+def test_a_redeploy_moves_the_date_of_no_document_but_one_with_other_bytes(project, site):
+    site["/"] = page("home", *(f"/{n}.pdf" for n in range(8)))
+    for night in 0, 1:
+        for n in range(8):
+            body = "%PDF" + " second edition" * night * (n == 3)
+            site[f"/{n}.pdf"] = Answer(body, type="application/pdf", headers={"ETag": f'"{n}-{night}"'})
+        project.run(sitemap={"documents": True})
+    assert project.summary["changes"]["modified"] == [site.origin + "/3.pdf"]

@@ -7,7 +7,7 @@ import pytest
 from sitechart.store import rows, schema
 from tests.support.project import Project
 from tests.support.server import Answer, links, page, redirect
-from tests.support.sites import JANUARY, grow
+from tests.support.sites import grow
 
 
 def database(project):
@@ -85,7 +85,7 @@ def test_the_schema_has_a_column_for_each_field():
 
 
 def test_a_migration_keeps_what_is_stored_and_a_failed_one_changes_nothing(project, site, monkeypatch, days_later):
-    grow(site, 2, headers={"Last-Modified": JANUARY})
+    grow(site, 2, dated=True)
     project.run()
     dates, released = project.dates, schema.MIGRATIONS
     days_later(1)

@@ -43,8 +43,9 @@ class Model:
             return ERROR
         is_empty = path not in HUBS or (self.mishap == "hub is empty" and path == self.hub)
         items = [] if is_empty else [item for item in self.versions if item.startswith(path)]
-        head = f'<title>{path}</title><meta name="last-modified" content="2020-01-01">' + NOINDEX * (
-            self.mishap == "noindex"
+        head = (
+            f'<title>{path}</title><meta name="last-modified" content="{2000 + len(path) + ord(path[-1]) % 10}-01-01">'
+            + NOINDEX * (self.mishap == "noindex")
         )
         return Answer(
             f"{head}<nav>{links(*HUBS)}</nav>{prose((path, self.versions.get(path)))}{links(*items)}", etag=True

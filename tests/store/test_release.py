@@ -49,3 +49,11 @@ def test_a_dry_run_and_explain_leave_the_file_as_it_is(upgraded):
     assert f"lastmod: {upgraded.dates['/']}" in upgraded.explain("/")
     upgraded.run("--dry-run")
     assert state.read_bytes() == before
+
+
+def test_an_edit_on_the_night_of_the_upgrade_is_dated(upgraded, days_later):
+    home = upgraded.folder / "site/index.html"
+    home.write_text(home.read_text() + "<p>Closed on Mondays.</p>")
+    days_later(max(0, 1_799_200_000 - time.time()) / 86400 + 1)
+    upgraded.run()
+    assert upgraded.summary["changes"]["modified"] == [upgraded.origin + "/"]

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from email.utils import formatdate
 
 from sitechart.core.dates import write_date
 from tests.support.server import Answer, page
@@ -61,8 +62,14 @@ def number_in(hit):
 JANUARY = "Tue, 02 Jan 2024 10:00:00 GMT"
 
 
-def grow(site, count, **options):
-    site.update({f"/p/{n}": Answer(page(f"page {n}"), etag=True, **options) for n in range(count)})
+def in_january(number, day=2):
+    """Pages that all have one time have a build's, and not their own."""
+    return {"Last-Modified": formatdate(1_704_067_200 + 86400 * (day - 1) + 7200 * (number % 12), usegmt=True)}
+
+
+def grow(site, count, dated=False):
+    for n in range(count):
+        site[f"/p/{n}"] = Answer(page(f"page {n}"), etag=True, headers=in_january(n) if dated else {})
     site["/"] = Answer(page("home", *(f"/p/{n}" for n in range(count))), etag=True)
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import product, starmap
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from sitechart.core import urls
 from sitechart.core.text import digest
@@ -53,8 +54,10 @@ class Versions(NamedTuple):
         """Without the echoes, it is equal for a breadcrumb, a title or a share link on each page."""
         line, path = placed.line, placed.slot[0]
         said = words(line.text)
-        if line.target:  # such as a sign-in link, which carries the way back
-            return {(line.target,), (line.kind, *said)} if said else {(line.target,)}
+        if line.target:
+            address, _, query = line.target.partition("?")
+            has_a_way_back = "/" in unquote(query)  # as a sign-in link has, another one on each page
+            return {(address, *said) if has_a_way_back else (line.target,)}
         return {(line.kind, *said), (line.kind, path, *(word for word in said if word not in self.echoes))}
 
     def all_gists(self, lines: list[Placed]) -> set[tuple[object, ...]]:
@@ -113,9 +116,7 @@ class Evidence:
         self._template: set[tuple[str, object]] = set()
         self._common: set[tuple[str, object]] = set()
         self._renamed: set[tuple[str, Place]] = set()  # parts of addresses, as a build renames every picture
-        self._shares: dict[
-            tuple[str, Place], float
-        ] = {}  # of each place that enough pages have: how much of it changed
+        self._shares: dict[tuple[str, Place], float] = {}  # how much changed, of each place that enough pages have
 
     def remembered(self) -> dict[str, int]:
         return dict(sorted(self._proven.items(), key=lambda each: -each[1])[:_REMEMBERED])

@@ -50,6 +50,7 @@ lazy from sitechart.crawl.rewriting import rewriter
 lazy from sitechart.crawl.schedule import Plan, Schedule, plan_for
 lazy from sitechart.crawl.scope import Scope
 lazy from sitechart.crawl.seeds import Seeds
+lazy from sitechart.crawl.trust import Trust
 lazy from sitechart.crawl.turns import links_whose_turn_it_is
 lazy from sitechart.crawl.visitor import Visitor, new_visitor
 lazy from sitechart.crawl.window import Window
@@ -95,7 +96,7 @@ class _Crawl:
         self._verdicts = RoughVerdicts(store, scope, self._is_quick)
         self._rendering = RenderPolicy(settings.browser, store, sees_all=schedule.plan is Plan.FULL)
         self._seeds = Seeds(settings, store, fetcher, visitor.trips.rewrite, home, self._is_quick)
-        self._bounces = Bounces(store.stage)
+        self._bounces, self._trust = Bounces(store.stage), Trust(store)
         self._resumes, self._has_retried = False, not settings.fetch.retries
 
     def run(self, audit: Audit | None) -> Generator[list[int]]:
@@ -153,6 +154,7 @@ class _Crawl:
         else:
             staged = self._store.stage.interrupted(task.url) if self._resumes else None
             task = task._replace(staged=staged, cookies=self._bounces.cookies.get(task.url, ()))
+            task = task._replace(is_trusted=self._trust.believes(found, task.before))
             self._budget.spend(task)
             self._workers.submit(task)
 
@@ -188,6 +190,7 @@ class _Crawl:
                 finders.add(row.found.found_on if worth == Worth.CONTENT else "")
             if visit and not is_deferred:
                 self._budget.refund_if_not_sent(task, visit)
+                self._trust.check(task.before, visit)
                 if worth or task.before:
                     urgent |= self._schedule.hurry_what_is_new(row.found, task.before, visit.page)
                 self._frontier.refund_if_failed(row, visit)
@@ -276,6 +279,7 @@ class _Crawl:
             began=budget.began,
             time=int(time.time()),
             clock_error=self._fetcher.clock.correction(store.get("last_run", {}).get("at", 0)),
+            clock_lag=self._visitor.classifier.clock_lag,
             is_quick=self._is_quick,
             resumed=self._resumes,
             stopped=is_stopped,
@@ -351,9 +355,10 @@ class Crawler:
             starts = [clean(url) or url for url in starts]
             scope = Scope(settings, starts)
             trips = RoundTrips(fetcher, rewriter(settings, fetcher.public, hooks.url_policy), scope)
-            visitor = new_visitor(settings, options, hooks, trips)
             with opened_store(settings, starts[0], options) as store:
                 files = prepare_run(settings, options, store, trips)
+                settings = settings.following(store.get("extensions", ()))
+                visitor = new_visitor(settings, options, hooks, trips, store.clock_lag())
                 audit = Audit(store, scope, visitor, options.audit) if options.audit else None
                 crawl = _Crawl(settings, options, store, visitor, hooks.scheduler)
                 with closing(crawl.run(audit)) as steps:

@@ -8,6 +8,7 @@ from sitechart.core import urls
 from sitechart.core.hooks import Downloader
 from sitechart.core.reasons import NOT_REQUESTED, Reason
 from sitechart.core.records import Cookies, Reply, Request
+from sitechart.net.busy import BusyUrls
 from sitechart.net.challenge import challenge_in
 from sitechart.net.clock import Clock
 from sitechart.net.cookies import set_by, with_cookies
@@ -49,6 +50,7 @@ class Fetcher:
         self._wire = Wire(settings.fetch, settings.crawl.workers + _SPARE_CONNECTIONS, self._closed)
         self._stand_ins = StandIns(self._wire)
         self._paces: dict[str, Pace] = {}
+        self._busy = BusyUrls()
         self.clock = Clock()
 
     def close(self) -> None:
@@ -63,8 +65,11 @@ class Fetcher:
         """Ask for one URL, if robots.txt allows, at its host's pace, and again if that may help."""
         if not request.ignore_robots and (refusal := self.refusal(request.url)):
             return refusal
+        if busy := self._busy.refusal(request.url):
+            return busy
         pace = self.pace(request.url)
         reply = self._persist(request, pace)
+        self._busy.note(reply)
         if check := pace.due_check():
             pace.checked(self._attempt(check, pace)[0])
         return reply

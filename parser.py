@@ -47,6 +47,12 @@ class Parser:
         page |= self._media(document, head, main, page["title"], page["description"])
         return Page(**page, ignored=ignored, outline=write_outline(main.root, document.lowered, data))
 
+    def parse_headers(self, reply: Reply) -> Page:
+        """All that is known of a PDF or the like, whose body is not read."""
+        document = self._document(reply._replace(body=b""))
+        head = directives.Head(document, reply.headers, self._settings.robots)
+        return Page(**self._description(document, head), **self._links(document, head))
+
     def _document(self, reply: Reply) -> Document:
         markup, encoding = as_utf8(reply)
         return Document(markup, reply.url, encoding, self._resolve)
@@ -91,7 +97,7 @@ class Parser:
 
     def _followed(self, document: Document) -> list[str | None]:
         anchors, elements = document.anchors, document.tags["a"]
-        if self._settings.secrets.has_credentials:
+        if links.may_act(document.lowered):
             anchors = [None if links.acts(a) else url for a, url in zip(elements, anchors, strict=True)]
         if not self._settings.crawl.follow_nofollow and b"nofollow" in document.lowered:
             marked = {a for a in elements if a.get("rel") and "nofollow" in links.rels(a)}
@@ -106,7 +112,7 @@ class Parser:
 
     def _content(self, document: Document, main: content.Content, data: bytes, title: str) -> Fields:
         hashes = content.hashes(main, document.url, title, data, document.markup)
-        return hashes._asdict() | {"blocks": content.blocks(main) if self._settings.secrets.has_credentials else ()}
+        return hashes._asdict() | {"blocks": content.blocks(main) if self._settings.has_credentials else ()}
 
     def _need_for_chrome(self, scripts: scripting.Scripts, main: content.Content, text_size: int) -> Fields:
         need = ""
@@ -125,11 +131,11 @@ class Parser:
         base = links.Base(document.base.url, {"base": []}, document.encoding, self._resolve_media)
         is_news = wanted.news and not head.rules_for(f"{wanted.read_by}-news").noindex
         return {
-            "images": media.images(main.root, base) if wanted.images and not head.rules.no_images else (),
+            "images": media.images(main.root, base, url) if wanted.images and not head.rules.no_images else (),
             "videos": media.videos(main.root, head.nodes, title, description, base, url) if wanted.videos else (),
             "news": media.news(document.root, head.nodes, head.meta, title, url) if is_news else {},
         }
 
     def _media_url(self, url: str) -> str:
         """It may be signed, and so must stay as it is."""
-        return "" if self._settings.secrets.has_credentials and REDACTED in url else url
+        return "" if media.expires(url) or (self._settings.has_secrets and REDACTED in url) else url

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import batched, takewhile
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from urllib.parse import quote
 from xml.parsers import expat
 
@@ -23,6 +23,7 @@ from sitechart.core.files import Staging, sibling
 from sitechart.core.records import Entry, Location
 from sitechart.core.text import digest, one_line
 from sitechart.core.url_lists import read_url_list
+from sitechart.settings.tables import Sitemap
 
 MAX_URLS = 50_000
 MAX_BYTES = 50_000_000  # which leaves room for the file's head
@@ -55,13 +56,14 @@ class _Part:
     ranges: list[list[int]] = field(default_factory=list)
 
 
-def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, dated: bool, staging: Staging) -> None:
-    """Stage the files for sorted entries: parts first, then their index, and the file at `path` last."""
+def write_sitemaps(entries: Iterable[Entry], settings: Sitemap, staging: Staging) -> None:
+    """Stage the files for sorted entries: parts first, then their index, and the file at `sitemap.path` last."""
+    path, base_url, dated = settings.path, settings.base_url, settings.lastmod != "off"
     with tempfile.TemporaryFile(dir=path.parent if path.parent.is_dir() else None) as spool:
         files = _spooled(entries, spool)
         for file in sorted(files, reverse=True):
-            sections = files[file]
-            if list(sections) == [""] and _fit_one_file(sections[""]):
+            sections, others = files[file], () if file else settings.also
+            if list(sections) == [""] and _fit_one_file(sections[""]) and not others:
                 _write_urlset(sibling(path, file), sections[""], spool, staging)
                 continue
             index = ET.Element("sitemapindex", xmlns=_NAMESPACE)
@@ -78,6 +80,8 @@ def write_sitemaps(entries: Iterable[Entry], path: Path, base_url: str | None, d
                     location = f"{(base_url or group[0].site).rstrip('/')}/{quote(target.name)}"
                     changed_at = now if target in staging.changed else earlier.get(location) or now
                     _add(ET.SubElement(index, "sitemap"), {"loc": location, "lastmod": changed_at if dated else ""})
+            for location in dict.fromkeys(others):
+                _add(ET.SubElement(index, "sitemap"), {"loc": location})
             ET.indent(index)
             with staging.open(sibling(path, file)) as stream, _compressing(stream, path) as output:
                 output.write(_DECLARATION + ET.tostring(index, encoding="utf-8") + b"\n")
@@ -224,6 +228,7 @@ class _XmlReader:
 
     _ROOTS = frozenset({"urlset", "sitemapindex", "rss", "feed", "RDF"})
     _HOLDS_URL = frozenset({("url", "loc"), ("sitemap", "loc"), ("item", "link"), ("sitemapindex", "sitemap")})
+    _EXTENSIONS = frozendict(image="images", video="videos", news="news")
     _ENTRY_DEPTH = 3  # as in RSS
 
     _VALUES = {  # noqa: RUF012
@@ -235,6 +240,7 @@ class _XmlReader:
         self._on_breach = on_breach
         self._open = [""]
         self._url = self._lastmod = ""
+        self._extensions: dict[str, Any] = {}
         self._text: list[str] = []
         self._found: list[Location] = []
 
@@ -264,14 +270,24 @@ class _XmlReader:
             self._on_breach(f"its root lacks the namespace {_NAMESPACE}")
         if name == "link" and parent == "entry" and attributes.get("rel", "alternate") == "alternate":
             self._found.append(Location(attributes.get("href", "")))
+        if parent == "url":
+            self._start_extension(name, attributes)
         self._open.append(name)
         self._text.clear()
+
+    def _start_extension(self, name: str, attributes: dict[str, str]) -> None:
+        if name == "link" and (language := attributes.get("hreflang")):
+            self._extensions.setdefault("hreflang", {})[language] = attributes.get("href", "")
+        elif name in self._EXTENSIONS:
+            self._extensions.setdefault(self._EXTENSIONS[name], []).append({})
 
     def _end(self, _: str) -> None:
         name, text = self._open.pop(), "".join(self._text).strip()
         self._text.clear()
         if (self._open[-1], name) in self._HOLDS_URL:
             self._url = text or self._url
+        elif self._open[-1] in self._EXTENSIONS and self._open[-2] == "url":
+            self._extensions[self._EXTENSIONS[self._open[-1]]][-1][name] = text
         elif name == "lastmod":
             self._lastmod = text
         elif name in self._VALUES and self._open[-1] == "url" and not self._VALUES[name].fullmatch(text):
@@ -281,7 +297,7 @@ class _XmlReader:
 
     def _end_entry(self, is_sitemap: bool) -> None:
         if self._url:
-            self._found.append(Location(self._url, is_sitemap, self._lastmod))
+            self._found.append(Location(self._url, is_sitemap, self._lastmod, self._extensions))
         elif self._open[-1] in ("urlset", "sitemapindex"):
             self._on_breach("it has an entry without a <loc>")
-        self._url = self._lastmod = ""
+        self._url, self._lastmod, self._extensions = "", "", {}

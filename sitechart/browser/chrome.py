@@ -29,7 +29,8 @@ START_TIMEOUT = 60
 _DRIVER_TRIES = 3
 _LONGEST_LOG = 100_000
 _CURES = {
-    "No usable sandbox": "AppArmor may forbid this Chrome its sandbox: use Ubuntu's own (snap install chromium)",
+    "No usable sandbox": "AppArmor may forbid this Chrome its sandbox: install Google Chrome's .deb, which it allows",
+    "is not a snap cgroup": "a snap starts only in a login session, and not from cron: install Google Chrome's .deb",
     "outside of /home": "a snap needs a user whose home is under /home",
     "shared libraries": "a library that it needs is not installed",
 }

@@ -38,7 +38,7 @@ class Renderer:
         rewrite: Callable[[str], str],
     ) -> None:
         self._settings, self._reader = settings, Reader(parser, rewrite, in_scope)
-        self._is_public = not settings.secrets.has_credentials
+        self._is_public = not settings.has_credentials
         self._sources = Sources(fetcher, anonymous=False, stores_posts=self._is_public)
         self._public_sources = Sources(fetcher, anonymous=True, stores_posts=False)
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 import time
 from datetime import timedelta
@@ -51,7 +52,11 @@ class Console(logging.Handler):
         if self._shown_at:
             sys.stderr.write("\r\x1b[K")
             self._shown_at = 0.0
-        print(*map(printable, lines), sep="\n", file=stream or sys.stdout)
+        stream = stream or sys.stdout
+        try:
+            print(*map(printable, lines), sep="\n", file=stream)
+        except BrokenPipeError:  # its reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
     def fail(self, error: SitechartError) -> None:
         """Only a list of faults has lines of our own making."""

@@ -34,8 +34,7 @@ class BrowserMissing(SitechartError):
 
     def __init__(self, cause: str, remote_url: str | None) -> None:
         install = (
-            "install it (Debian: apt-get install"
-            " chromium-headless-shell chromium-driver; Ubuntu: snap install chromium)"
+            "install it (Debian: apt-get install chromium-headless-shell chromium-driver; Ubuntu: Google Chrome's .deb)"
         )
         fix = f"check the Grid at browser.remote_url, {remote_url}" if remote_url else install
         super().__init__(f'Chrome could not be started ({cause}); {fix}, or set browser.mode = "never"')

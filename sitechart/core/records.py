@@ -253,6 +253,7 @@ class Task(NamedTuple):
     is_guess: bool = False
     before: Visit | None = None  # from the ledger
     had_content: bool = False  # as the rough verdict on that was
+    is_trusted: bool = False  # its validators are
     staged: Visit | None = None  # from a run that was interrupted a short while ago
     render_why: str = ""  # set if it is Chrome's turn
     reply: Reply | None = None  # the document to render, if it was kept
@@ -284,6 +285,7 @@ class Location(NamedTuple):
     url: str
     is_sitemap: bool = False
     lastmod: str = ""
+    extensions: Mapping[str, Any] = _NOTHING  # by the names of their settings
 
 
 class Entry(NamedTuple):

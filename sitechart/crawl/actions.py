@@ -26,16 +26,20 @@ _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
 _DELETING = """delete remove destroy trash purge erase unsubscribe unpublish deactivate revoke
     loeschen loschen entfernen supprimer eliminar borrar excluir elimina verwijderen usun"""
 _DELETING_VERBS = frozenset(_DELETING.split())
+_MAY_DELETE = re.compile("|".join(["del", *sorted(_DELETING_VERBS)]))
+_NAMES_A_THING = re.compile(r"\?|/(?:[0-9]++|[0-9a-f]{8,}+)(?![^/-])")  # a query, or an id in the path
 
 
 def is_action(url: str) -> bool:
-    """For any link."""
-    return "?" in url and bool(_DEED_IN_QUERY.search(url))
+    """For any link. A manual may have a page /commands/delete, so the path must also name what is to go."""
+    if "?" in url and _DEED_IN_QUERY.search(url):
+        return True
+    return any("-" not in segment for segment in _deleting_segments(url)) and bool(_NAMES_A_THING.search(url, 8))
 
 
 def is_members_action(url: str) -> bool:
     """For a link that would be followed with the owner's credentials."""
-    return bool(_MEMBERS_DEED.search(url, len(urls.origin(url)))) or _deletes_by_path(url)
+    return bool(_MEMBERS_DEED.search(url, len(urls.origin(url))) or _deleting_segments(url))
 
 
 def looks_like_action(url: str) -> bool:
@@ -43,15 +47,15 @@ def looks_like_action(url: str) -> bool:
     return bool(_DEED_ANYWHERE.search(url, len(urls.origin(url))) or is_action(url))
 
 
-def _deletes_by_path(url: str) -> bool:
+def _deleting_segments(url: str) -> list[str]:
     """As in /posts/7/delete or /deletePost.php?id=7, but not in /how-to-delete-files or /sql-delete.html."""
     _, path, query = urls.split(url)
-    if path.endswith((".html", ".htm")) and not query:
-        return False
-    for segment in path.split("/"):
+    if not _MAY_DELETE.search(path.lower()) or (path.endswith((".html", ".htm")) and not query):
+        return []
+    has_number = re.search("[0-9]", path + query)
+
+    def deletes(segment: str) -> bool:
         words = [word.lower() for word in _WORD.findall(segment.partition(".")[0])]
-        if len(words) <= 2 and not _DELETING_VERBS.isdisjoint(words):
-            return True
-        if words == ["del"] and re.search("[0-9]", path + query):
-            return True
-    return False
+        return bool(words == ["del"] and has_number) or (len(words) <= 2 and not _DELETING_VERBS.isdisjoint(words))
+
+    return list(filter(deletes, path.split("/")))

@@ -17,8 +17,9 @@ class Night(NamedTuple):
     scope: Scope
     started_at: int
     began: float  # by the monotonic clock
-    time: int  # by this machine's clock, which measures how long things last
+    time: int  # by this machine's clock
     clock_error: int  # what to add to that for a date
+    clock_lag: int  # what to add to it to measure how long things last
     is_quick: bool
     resumed: bool
     stopped: bool
@@ -39,3 +40,7 @@ class Night(NamedTuple):
     @property
     def true_time(self) -> int:
         return self.time + self.clock_error
+
+    @property
+    def steady_time(self) -> int:
+        return self.time + self.clock_lag

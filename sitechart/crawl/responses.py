@@ -1,16 +1,15 @@
 """What a download means: a page, a redirect or a failure, and what is kept if it failed."""
 
 import logging
-import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from sitechart.core.documents import is_document
 from sitechart.core.reasons import FAILURES, Reason
 from sitechart.core.records import REDIRECTS, Download, Page, Reply, Visit, media_type
 from sitechart.core.text import digest, one_line
 from sitechart.crawl.privacy import as_the_public_sees, public_hash
-from sitechart.html.robots_tags import robots_rules
 from sitechart.model.stock import has_lost_its_content
 from sitechart.net.validators import directives, validators
 from sitechart.parser import Parser
@@ -19,7 +18,6 @@ from sitechart.settings import Settings
 log = logging.getLogger(__name__)
 
 _MOST_ERROR_PAGES = 1000
-_DOCUMENT_TYPE = re.compile(r"application/(?:pdf|rtf|postscript|epub\+zip|msword|vnd\.(?:ms-[ep]|openxml|oasis).*)")
 
 
 def crashed(url: str, error: Exception) -> Reply:
@@ -33,6 +31,7 @@ class ResponseClassifier:
     parser: Parser
     rewrite: Callable[[str], str]
     trusts_damage: bool  # with --force, a page that looks like an error is taken as it is
+    clock_lag: int  # how far this machine's clock has stepped back
     error_pages: set[str] = field(default_factory=set)  # the duplicate hashes of those that known pages turned into
 
     def classify(self, download: Download) -> Visit:
@@ -44,7 +43,7 @@ class ResponseClassifier:
         if not before or download.is_unchanged or visit is download.task.staged:
             return visit
         if failure := self._as_failure(before, visit, download.reply):
-            return kept(*failure, self.settings.sitemap.keep_failing) or visit
+            return kept(*failure, self.settings.sitemap.keep_failing, self.clock_lag) or visit
         return visit
 
     def answer(self, reply: Reply) -> Visit:
@@ -65,7 +64,7 @@ class ResponseClassifier:
             parse_key=self.settings.parse_key,
             body_hash=digest(reply.body),
             read_at=now,
-            page=self.parser.parse(reply) if reply.is_html else _document(reply),
+            page=self.parser.parse(reply) if reply.is_html else _document(reply, self.parser.parse_headers(reply)),
         )
 
     def _as_served(self, download: Download) -> Visit:
@@ -88,13 +87,9 @@ class ResponseClassifier:
             return _visit(reply, Reason.BAD_RESPONSE, f"{reply.summary} with Location: {written}")
         if reply.status != 200:
             return _visit(reply, Reason.NOT_FOUND if reply.status in (404, 410) else Reason.HTTP_ERROR, reply.summary)
-        if reply.is_html:
+        if reply.is_html or (self.settings.sitemap.documents and is_document(reply.url, reply.headers)):
             return None
-        kind = media_type(reply.headers)
-        if not (self.settings.sitemap.documents and _DOCUMENT_TYPE.fullmatch(kind)):
-            return _visit(reply, Reason.NOT_HTML, one_line(kind, 100))
-        noindex = robots_rules({}, reply.headers, *self.settings.robots).noindex
-        return _visit(reply, Reason.NOINDEX, noindex) if noindex else None
+        return _visit(reply, Reason.NOT_HTML, one_line(media_type(reply.headers), 100))
 
     def _as_failure(self, before: Visit, visit: Visit, reply: Reply) -> tuple[Visit, Visit] | None:
         """If a known URL has failed: what to keep of it, and the failure."""
@@ -119,13 +114,14 @@ class ResponseClassifier:
         return None
 
 
-def kept(before: Visit, failed: Visit, keep_failing: float) -> Visit | None:
+def kept(before: Visit, failed: Visit, keep_failing: float, clock_lag: int) -> Visit | None:
     """A failing URL keeps its last good page, or its redirect, for a while."""
     if not (before.page or before.redirect or not before.fetched_at):  # the last is known only from a file
         return None
-    since = min(before.failing_since or failed.fetched_at, failed.fetched_at)
+    now = failed.fetched_at + clock_lag
+    since = min(before.failing_since or now, now)
     was_asked = failed.reason != Reason.HOST_DOWN
-    if was_asked and failed.fetched_at - since >= keep_failing:
+    if was_asked and now - since >= keep_failing:
         return None
     return before._replace(
         status=failed.status,
@@ -169,12 +165,12 @@ def _unchanged(before: Visit, reply: Reply) -> Visit:
     )
 
 
-def _document(reply: Reply) -> Page:
+def _document(reply: Reply, page: Page) -> Page:
     """A PDF or the like is not read, so only its headers can tell a change."""
     length = reply.headers.get("content-length")
     change_hash = digest(repr([*validators(reply), length]).encode())
     size = int(length) if length and length.isdecimal() else 0
-    return Page(title=reply.url.rpartition("/")[2], change_hash=change_hash, text_size=size)
+    return page._replace(title=reply.url.rpartition("/")[2], change_hash=change_hash, text_size=size)
 
 
 def _new_render_trouble(before: Visit, visit: Visit) -> str:

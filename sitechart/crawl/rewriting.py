@@ -25,7 +25,7 @@ class Cleaner:
 
     def __init__(self, settings: Settings) -> None:
         self._unwanted = re.compile("|".join(map(translate, settings.crawl.drop_params)) or "(?!)", re.IGNORECASE)
-        self._has_credentials = settings.secrets.has_credentials
+        self._has_secrets = settings.has_secrets
 
     def __call__(self, url: str) -> str:
         if "?" in url or ";" in url or "(" in url:
@@ -38,7 +38,7 @@ class Cleaner:
         return bool(_NOISE.fullmatch(name) or self._unwanted.match(name)) or self._held_a_secret(pair)
 
     def _held_a_secret(self, text: str) -> bool:
-        return self._has_credentials and REDACTED in text
+        return self._has_secrets and REDACTED in text
 
 
 def rewriter(settings: Settings, public: Callable[[str], str], policy: UrlPolicy | None = None) -> Callable[[str], str]:

@@ -35,6 +35,7 @@ class Schedule:
         self.is_surveying = plan is Plan.LIMITED
         self._list_ends = ListEnds(store)
         self._urgent = self._list_ends.to_request() if plan is not Plan.FULL else set()
+        self._urgent.update(store.get("to_retry", ()) if plan is Plan.QUICK else ())
         self._unseen_ahead = 0
 
     def places_to_look(self) -> list[Discovery]:

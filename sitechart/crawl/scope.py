@@ -14,7 +14,7 @@ from sitechart.settings import Settings
 class Scope:
     def __init__(self, settings: Settings, start_urls: Sequence[str]) -> None:
         self._crawl = crawl = settings.crawl
-        self._has_credentials = settings.secrets.has_credentials
+        self._has_credentials = settings.has_credentials
         self._unlisted = settings.sitemap.exclude
         self.starts = dict.fromkeys(start_urls).keys()
         self._origins = {twin for url in start_urls for twin in urls.origin_twins(url)}

@@ -1,5 +1,6 @@
 """Pages that no link may reach: those of seed sitemaps, and those that the ledger lists."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import batched
 from urllib.parse import quote
@@ -52,11 +53,11 @@ class Seeds:
             if wanted := [Discovery(url, 1, FoundBy.SEED, is_seeded=True) for url in batch if url not in known]:
                 yield wanted
         if not self._is_quick:
-            yield from (list(map(self._as_kept, orphans)) for orphans in self._store.ledger.not_met())
+            yield from (list(map(self._as_kept, orphans)) for orphans in self._store.ledger.not_met(time.time()))
 
     def _as_kept(self, found: Discovery) -> Discovery:
-        """A seed that fails tonight must not orphan its pages."""
-        if self._has_failed and found.found_by == FoundBy.SEED:
+        """A page that was taken over is no orphan, and a seed that fails tonight must make none."""
+        if found.is_seeded or (self._has_failed and found.found_by == FoundBy.SEED):
             return found._replace(is_seeded=True)
         return found._replace(found_by=FoundBy.LEDGER)
 

@@ -1,6 +1,5 @@
 """A worker's job: ask for one URL, revalidating what is remembered of it, or render it."""
 
-import time
 from dataclasses import dataclass
 
 from sitechart.browser.renderer import Renderer
@@ -15,8 +14,6 @@ from sitechart.crawl.responses import ResponseClassifier, crashed
 from sitechart.net.validators import conditions, directives
 from sitechart.parser import Parser
 from sitechart.settings import Settings
-
-_TRUSTS_VALIDATORS = 45 * 86400  # seconds; some servers' never change
 
 
 @dataclass(frozen=True)
@@ -45,8 +42,7 @@ class Visitor:
         before = task.before
         if not (before and self._may_reuse(before)):
             return self._with_public_view(self._get(task, {}))
-        is_trusted = time.time() - before.read_at < _TRUSTS_VALIDATORS
-        headers = conditions(before.etag, before.last_modified) if is_trusted else {}
+        headers = conditions(before.etag, before.last_modified) if task.is_trusted else {}
         download = self._with_public_view(self._get(task, headers))
         if self._is_unchanged(before, download):
             return download._replace(is_unchanged=True)
@@ -98,16 +94,16 @@ class Visitor:
     def _with_public_view(self, download: Download) -> Download:
         """Members may be sent on from a page that the public reads, such as the home page."""
         settings = self.classifier.settings
-        hides_private = settings.secrets.has_credentials and not settings.sitemap.list_private
+        hides_private = settings.has_credentials and not settings.sitemap.list_private
         if hides_private and download.reply.status in (200, 304, 302, 303, 307):
             public, _ = self.trips.get(Request(download.task.url, html_only=True, anonymous=True))
             return download._replace(public=public)
         return download
 
 
-def new_visitor(settings: Settings, options: Options, hooks: Hooks, trips: RoundTrips) -> Visitor:
+def new_visitor(settings: Settings, options: Options, hooks: Hooks, trips: RoundTrips, clock_lag: int) -> Visitor:
     parser = Parser(settings, trips.rewrite, hooks.processor)
     renderer = Renderer(settings, trips.scope.__contains__, trips.fetcher, parser, trips.rewrite)
-    classifier = ResponseClassifier(settings, parser, trips.rewrite, trusts_damage=options.force)
+    classifier = ResponseClassifier(settings, parser, trips.rewrite, options.force, clock_lag)
     # What a hook would do with a page cannot be remembered, so with one each page is read anew.
     return Visitor(trips, classifier, renderer, revalidates=not (options.fresh or hooks.read_pages))

@@ -97,9 +97,14 @@ def rels(element: Element | Mapping[str, str]) -> list[str]:
     return element.get("rel", "").lower().split()
 
 
+def may_act(lowered: bytes) -> bool:
+    """Whether any element of this markup may be one that `acts`."""
+    return b"-method" in lowered or b"confirm" in lowered or b"hx-" in lowered
+
+
 def acts(element: Element) -> bool:
     """Whether its markup says that pressing it changes something, in whatever language it is labelled."""
-    if any(element.get(name, "get").lower() != "get" for name in _METHODS):
+    if any(element.get(name, "").strip().lower() not in ("", "get") for name in _METHODS):
         return True
     return "confirm(" in element.get("onclick", "") or any(element.get(name) is not None for name in _CONFIRMATIONS)
 

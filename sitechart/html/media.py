@@ -13,16 +13,36 @@ from sitechart.html.tree import Element
 
 Meta = Mapping[str, list[str]]
 
+VIDEO_FIELDS = ("thumbnail_loc", "title", "description", "content_loc", "player_loc", "duration", "publication_date")
 _MAX_IMAGES, _MAX_VIDEOS = 1000, 100
 _MAX_DURATION = 28_800
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
+_PICTURE = re.compile(r"/[^/:]*\.(?:jpe?g|png|gif|webp|avif|bmp|svg)$", re.IGNORECASE)  # and no wiki's File:Oak.jpg
+# As S3, Google Cloud, CloudFront, Azure, Akamai and nginx write it.
+_EXPIRY = re.compile(r"(?:^|[&=~])(?:[\w-]*expir(?:es?|y)|exp|se|policy)=", re.IGNORECASE)
 _CANDIDATE = re.compile(r"[\s,]*+(\S++)(?:(?<!,)\s++([0-9]++(?:\.[0-9]++)?)[wx])?")
 _DURATION = re.compile(r"P(?:0[YMD])*T(?:([0-9]{1,6})H)?(?:([0-9]{1,6})M)?(?:([0-9]{1,6})(?:\.[0-9]++)?S)?")
 
 
-def images(main: Element, base: Base) -> list[str]:
-    found = base.all(_image_source(image) for image in main.iter("img") if image.get("width") not in ("0", "1"))
-    return [url for url in found if len(url) <= urls.MAX_LENGTH][:_MAX_IMAGES]
+def expires(url: str) -> bool:
+    """A signed address that has an end would be dead by the time that a search engine asks for it."""
+    return bool(_EXPIRY.search(url.partition("?")[2]))
+
+
+def images(main: Element, base: Base, url: str) -> list[str]:
+    """A picture that links to another page is that one's thumbnail, unless it is the only picture."""
+    own, thumbnails = [], []
+    for image in (each for each in main.iter("img") if each.get("width") not in ("0", "1")):
+        href = next((link.get("href", "") for link in image.iterancestors("a")), "")
+        target = base.one(href)
+        if target and _PICTURE.search(urls.split(target)[1]):
+            own.append(href)
+        elif target and target != url:
+            thumbnails.append(_image_source(image))
+        else:
+            own.append(_image_source(image))
+    found = base.all(own or (thumbnails if len(thumbnails) == 1 else []))
+    return [each for each in found if len(each) <= urls.MAX_LENGTH][:_MAX_IMAGES]
 
 
 def _image_source(image: Element) -> str:

@@ -67,6 +67,6 @@ def set_aside_error_pages(night: Night) -> None:
         if not visit or (before and before.page and before.page.duplicate_hash in hashes):
             continue
         failed = visit._replace(reason=Reason.ERROR_PAGE, detail="other pages have become the same")
-        last_good = before and kept(before, failed, night.settings.sitemap.keep_failing)
+        last_good = before and kept(before, failed, night.settings.sitemap.keep_failing, night.clock_lag)
         store.stage.add(row.id, last_good or failed._replace(page=None, page_id=None))
     store.stage.save()

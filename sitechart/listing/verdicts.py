@@ -49,7 +49,7 @@ class _SitesWord:
 
     def __init__(self, night: Night, audience: Audience, not_found: NotFoundPages) -> None:
         self._night, self._store, self._audience, self._not_found = night, night.store, audience, not_found
-        self._walls = night.store.judging.shared_walls() if night.settings.secrets.has_credentials else set()
+        self._walls = night.store.judging.shared_walls() if night.settings.has_credentials else set()
         self.canonicals = Canonicals(night, self._own_verdict)
 
     def left_out(self) -> Iterator[tuple[int, str, str]]:
@@ -95,5 +95,5 @@ class _SitesWord:
 
     def _has_been_unlinked_too_long(self, url: str) -> bool:
         night, standing = self._night, self._store.ledger.standing(url)
-        unlinked_for = night.time - ((standing and standing.unlinked_since) or night.time)
+        unlinked_for = night.steady_time - ((standing and standing.unlinked_since) or night.steady_time)
         return night.knows_links and (night.options.force or unlinked_for >= night.settings.sitemap.keep_failing)

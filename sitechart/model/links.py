@@ -176,7 +176,7 @@ def owed_to_a_page(worths: list[int], waiting: int) -> int:
     return max(samples + sum(map(earned_by, worths)) - len(worths), 0)
 
 
-def has_its_turn(url: str, since: float, now: float) -> bool:
+def has_its_turn(url: str, since: float, now: float, days: int = _DAYS_OF_A_ROUND) -> bool:
     """Each link has one day in a round, so all are requested within a month, however seldom the runs are."""
     first, last = int(since // 86400) + 1, int(now // 86400)
-    return (luck(url) - first) % _DAYS_OF_A_ROUND <= last - first
+    return (luck(url) - first) % days <= last - first

@@ -1,7 +1,6 @@
 """The owner's credentials and headers: where they are sent, and how they are kept out of all that comes back."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable
 from html.entities import html5
 from urllib.parse import unquote
@@ -10,20 +9,18 @@ from sitechart.core import urls
 from sitechart.core.records import Reply, Request
 from sitechart.core.text import REDACTED
 from sitechart.settings import Settings
+from sitechart.settings.secrets import cookie_pairs, is_secret_cookie
 
 _SHORTEST_SECRET = 8  # a shorter one is found in any text
-_SECRET_NAME = re.compile(r"sess|auth(?!or)|token|key|sid$|jwt|log(?:ged_)?in|pass|secret|srf|remember", re.IGNORECASE)
-_RANDOM_VALUE = re.compile(r"[0-9][A-Za-z]++[0-9]|[A-Za-z][0-9]++[A-Za-z]|[A-Za-z0-9]{16}")
 
 
 class Credentials:
     def __init__(self, settings: Settings, start_urls: Iterable[str]) -> None:
-        secrets = settings.secrets
+        self._authorization, self._cookies = settings.login.authorization, settings.login.cookies
         self._site_headers = {name: value.text for name, value in settings.fetch.headers.items()}
-        basic = b64encode(secrets.basic_auth.encode()).decode()
-        token = secrets.auth_token.removeprefix("Bearer ")
-        self._authorization = f"Bearer {token}" if token else f"Basic {basic}" if basic else ""
-        self._cookies = _pairs(secrets.cookie)
+        self._site_headers.pop("authorization", None)
+        given = cookie_pairs(self._site_headers.pop("cookie", ""))
+        self._site_cookies = {name: value for name, value in given.items() if name not in self._cookies}
         # Never in the clear for a site that was given as https.
         self._homes = {
             twin
@@ -32,18 +29,19 @@ class Credentials:
             if twin.startswith("https:") or url.startswith("http:")
         }
         # A cookie that is only a choice, such as region=australia, is a word that the site's own links may hold.
-        values = [value for name, value in self._cookies.items() if _is_secret(name, value)]
+        values = [value for name, value in self._cookies.items() if is_secret_cookie(name, value)]
         values += settings.fetch.secrets.values()
-        hidden = {token, basic.rstrip("="), secrets.basic_auth, *values, *(unquote(each).strip('"') for each in values)}
+        hidden = {*values, *(unquote(each).strip('"') for each in values)}
+        hidden |= {self._authorization.split(" ", 1)[-1].rstrip("="), settings.secrets.basic_auth}
         longest_first = sorted((each for each in hidden if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
         self._echo = re.compile("|".join(map(_in_any_escape, longest_first)).encode()) if longest_first else None
 
     def headers_for(self, request: Request) -> dict[str, str]:
-        if not (self._site_headers or self._authorization or self._cookies):
+        if not (self._site_headers or self._site_cookies or self._authorization or self._cookies):
             return {}
         is_home = urls.origin(request.url) in self._homes
         headers = dict(self._site_headers) if is_home else {}
-        cookies, ours = _pairs(request.headers.get("cookie", "")), _pairs(self._site_headers.get("cookie", ""))
+        cookies, ours = cookie_pairs(request.headers.get("cookie", "")), dict(self._site_cookies)
         if not request.anonymous:
             ours |= self._cookies
             headers |= {"authorization": self._authorization} if is_home and self._authorization else {}
@@ -70,10 +68,6 @@ class Credentials:
         )
 
 
-def _is_secret(name: str, value: str) -> bool:
-    return bool(_SECRET_NAME.search(name) or _RANDOM_VALUE.search(value))
-
-
 def _in_any_escape(secret: str) -> str:
     """A pattern for the secret as URLs, HTML and JSON may write it."""
     return "".join(f"(?:{'|'.join(_escapes(character))})" for character in secret)
@@ -86,8 +80,3 @@ def _escapes(character: str) -> list[str]:
     if not (character.isascii() and character.isalnum()):
         forms += [rf"\\+{re.escape(character)}", *(f"&{name}" for name, text in html5.items() if text == character)]
     return [*forms, r"\+"] if character == " " else forms
-
-
-def _pairs(header: str) -> dict[str, str]:
-    split = (pair.strip().partition("=") for pair in header.split(";") if "=" in pair)
-    return {name: value for name, _, value in split}

@@ -8,7 +8,7 @@ from sitechart.core.dates import read_date
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Reply, Request
 
-MAX_PAUSE = 900.0  # a host that asks for more is left alone until the next run
+MAX_PAUSE = 900.0  # what asks for more is left alone until the next run
 _FIRST_PENALTY, _GROWTH, _RECOVERY = 0.05, 2.0, 0.8
 _MAX_PENALTY, _MAX_PENALTY_FOR_429 = 2.0, 10.0
 _MARGIN, _PROBING = 1.15, 0.99  # stay this far under a rate limit, and creep back to see if it still holds
@@ -103,12 +103,14 @@ class Pace:
     def checked(self, reply: Reply) -> None:
         if reply.is_refusal:
             self.why_down = f"it now refuses pages that it had served: {reply.summary}"
+        elif reply.is_trouble and (seconds := retry_after(reply)) > MAX_PAUSE:
+            self.why_down = f"it asked for a pause of {seconds:,.0f} s"
         elif not reply.is_trouble:
             self._penalty = min(self._penalty, _FIRST_PENALTY)
 
     def _pause(self, seconds: float) -> None:
         if seconds > MAX_PAUSE:
-            self.why_down = f"it asked for a pause of {seconds:,.0f} s"
+            self._failures += _FAILURES_PER_CHECK  # so that another page tells whether the whole host is meant
         else:
             self._paused_until = max(self._paused_until, time.monotonic() + seconds)
             self._failures += seconds / _PAUSE_PER_FAILURE

@@ -1,7 +1,6 @@
 """The listed pages as sitemap entries, in order."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sitechart.core import urls
 from sitechart.core.dates import write_date
@@ -18,7 +17,7 @@ _NEWS_SECONDS, _MAX_NEWS = 2 * 86400, 1000
 def entries(store: Store, settings: Sitemap, home: str, audience: Audience, now: int) -> Iterator[Entry]:
     home = _main_host(store, home)
     files: dict[str, str] = {}
-    for page in store.ledger.entries(with_pages=settings.hreflang or settings.images or settings.videos):
+    for page in store.ledger.entries(with_pages=any([settings.hreflang, settings.images, settings.videos])):
         url = page.url
         if (authority := urls.authority(url)) not in files:
             files[authority] = _file_for(url, home)
@@ -28,9 +27,9 @@ def entries(store: Store, settings: Sitemap, home: str, audience: Audience, now:
             entry = _in_its_section(entry, settings.sections)
         if page.alternates or page.images or page.videos:
             entry = entry._replace(
-                alternates=_versions(store, url, json.loads(page.alternates or "{}")) if settings.hreflang else {},
-                images=_images(json.loads(page.images or "[]"), audience) if settings.images else (),
-                videos=_videos(json.loads(page.videos or "[]"), audience) if settings.videos else (),
+                alternates=_versions(store, url, page.alternates) if settings.hreflang else {},
+                images=_images(page.images, audience) if settings.images else (),
+                videos=_videos(page.videos, audience) if settings.videos else (),
             )
         yield entry
     recent = write_date(now - _NEWS_SECONDS), write_date(now + 86400)
@@ -57,11 +56,11 @@ def _in_its_section(entry: Entry, sections: Sequence[Section]) -> Entry:
     )
 
 
-def _images(images: list[str], audience: Audience) -> list[str]:
+def _images(images: Sequence[str], audience: Audience) -> list[str]:
     return [image for image in images if audience.may_show(image, "image")]
 
 
-def _videos(videos: list[dict[str, str]], audience: Audience) -> list[dict[str, str]]:
+def _videos(videos: Sequence[Mapping[str, str]], audience: Audience) -> list[Mapping[str, str]]:
     return [
         video
         for video in videos
@@ -77,13 +76,20 @@ def _main_host(store: Store, home: str) -> str:
     return home
 
 
-def _versions(store: Store, url: str, alternates: dict[str, str]) -> dict[str, str]:
-    """Only pages that are listed, and the page itself among them, if need be by the name that another gives it."""
-    versions = {}
-    for language, target in alternates.items():
-        if listed := store.ledger.alternates(target) or store.ledger.alternates(store.stage.landing(target)):
-            target, theirs = listed
+def _versions(store: Store, url: str, alternates: Mapping[str, str]) -> dict[str, str]:
+    """Only listed pages that name this one too, and the page itself, if need be by the name that another gives it."""
+
+    def listed(target: str) -> tuple[str, dict[str, str]]:
+        return store.ledger.alternates(target) or store.ledger.alternates(store.stage.landing(target)) or ("", {})
+
+    versions: dict[str, str] = {}
+    our_names: dict[str, str] = {}
+    for language, (target, theirs) in ((name, listed(named)) for name, named in alternates.items() if named):
+        naming_us = [name for name, named in theirs.items() if named == url]
+        naming_us = naming_us or [name for name, named in theirs.items() if named and listed(named)[0] == url]
+        if naming_us:
             versions[language] = target
-            if url not in alternates.values():
-                versions |= {name: url for name, named in theirs.items() if named == url}
-    return dict(sorted(versions.items())) if url in versions.values() and len(set(versions.values())) > 1 else {}
+            our_names |= dict.fromkeys(naming_us, url)
+    if url not in versions.values():
+        versions |= our_names
+    return dict(sorted(versions.items())) if len(set(versions.values())) > 1 else {}

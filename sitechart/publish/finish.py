@@ -39,8 +39,9 @@ def prepare_run(settings: Settings, options: Options, store: Store, trips: Round
     """Before the crawl: bring the ledger up to the files on disk."""
     files = PublishedFiles(settings, store)
     if options.remembers:
-        files.tell_ledger(trips.rewrite)
+        unread = files.tell_ledger(trips)
         if not options.force:
+            gate.check_readable(settings, unread)
             gate.check_owner(settings, store, trips.scope)
     return files
 
@@ -101,7 +102,7 @@ class _Publication:
     def _enter_ledger(self) -> None:
         night, ledger, findings = self._night, self._store.ledger, self._store.findings
         published = ledger.count_published()
-        ledger.merge_stage(night.time, night.knows_links)
+        ledger.merge_stage(night.steady_time, night.knows_links)
         if not night.is_quick:
             ledger.apply_rules(night.scope.reason_against)
         ledger.note_changes()
@@ -111,6 +112,10 @@ class _Publication:
         }
         self._learn(listed=ledger.count_listed(), changes=shown, **{kind: counts[kind] for kind in shown})
         self._warn(Unusual(night, published).warnings())
+        if self._files.loses_news:
+            self._warn(
+                ["The sitemap that is replaced has news entries; to go on listing them, set sitemap.news = true"]
+            )
         if not (night.met_all or self.stats.quick):
             rotation = Rotation(night, self.stats.requested)
             self._learn(oldest_check=write_date(rotation.oldest), notes=[*self.stats.notes, *rotation.notes()])
@@ -144,6 +149,7 @@ class _Publication:
         if night.knows_links:
             store.ledger.forget_old(night.true_time)
             store.set("complete_under", night.settings.reach_key(night.starts))
+        store.set("to_retry", store.findings.broken_new_pages(night.is_quick))
         if not night.is_quick:
             store.learn("list_ends", choose_list_ends(store))
             effort = {"requested": self.stats.requested, "seconds": time.monotonic() - night.began}

@@ -1,5 +1,7 @@
 """What must stop a crawl from being published. Each check raises, with the cause."""
 
+from collections.abc import Collection
+
 from sitechart.core.errors import GuardError, SitechartError
 from sitechart.core.reasons import BROKEN, NO_PAGE, Reason, describe
 from sitechart.core.text import counted
@@ -7,12 +9,21 @@ from sitechart.crawl.night import Night
 from sitechart.crawl.scope import Scope
 from sitechart.listing.audience import Audience
 from sitechart.reports.stats import Stats
+from sitechart.reports.unusual import is_too_many
 from sitechart.reports.warnings import with_rule
 from sitechart.settings import Settings
 from sitechart.store.lifecycle import Store
 
 _DEMO = "https://demo.example/"  # the bundled one, whose sitemap is there to be replaced
-_FEW, _VERY_FEW = 10, 3  # lost URLs
+
+
+def check_readable(settings: Settings, unread_part: str) -> None:
+    """Before the crawl: what is not known cannot be guarded."""
+    if unread_part:
+        raise SitechartError(
+            f"{settings.sitemap.path} names a part that is not in its folder and could not be read: {unread_part}."
+            " Name it in sitemap.also to keep it, or run again with --force to do without"
+        )
 
 
 def check_owner(settings: Settings, store: Store, scope: Scope) -> None:
@@ -56,11 +67,17 @@ def check_starts(night: Night, stats: Stats, audience: Audience) -> list[str]:
 def check_shrinking(night: Night, published: int) -> None:
     """For a run whose stage has entered the ledger. A page that has lost its last link counts as lost."""
     allowed, lost, no_pages, example = night.settings.sitemap.max_shrink, 0, 0, ""
-    for url, reason in night.store.findings.losses(night.time):
+    homes: Collection[str] = ()
+    if night.is_quick:  # it has asked for a sample of the site, which must stand for the whole
+        published = night.store.findings.count_published_requested()
+        homes = {url for start in night.starts for url in night.store.stage.redirects_from(start)}
+    for url, reason in night.store.findings.losses(night.steady_time):
+        if url in homes:
+            raise SitechartError(f"the start page {url} would leave the sitemap ({reason}); a full run will judge that")
         lost, no_pages, example = lost + 1, no_pages + (reason in NO_PAGE), example or f"{url} ({reason})"
     why = f" {no_pages:,} are filters, searches or other views, which report.html shows." if no_pages else ""
     share = lost / max(published, 1)
-    if (share > allowed and lost > _FEW) or (share > max(allowed, 0.5) and lost >= _VERY_FEW):
+    if is_too_many(lost, published, allowed):
         raise SitechartError(
             f"the sitemap would lose {lost:,} of its {counted(published, 'URL')} ({share:.0%}; see"
             f" sitemap.max_shrink), such as {example}.{why} If that is right, run again with --force"

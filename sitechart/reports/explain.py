@@ -97,7 +97,7 @@ class _Explanation:
         while (earlier := self._way_to(steps[-1].found_on)) and earlier not in steps and len(steps) < _LONGEST_PATH:
             steps.append(earlier)
         if found.found_by == FoundBy.SEED:
-            yield "Path from a seed sitemap:"
+            yield "Path from a seed sitemap, or from the one that was taken over:"
         else:
             yield f"Path, {counted(found.depth, 'click')} from the start:"
         for step in reversed(steps):
@@ -109,7 +109,7 @@ class _Explanation:
         elif rule := self._audience.rule_against(url, self._audience.us):
             yield f"Not listed, and never seen. It would be refused (robots): {describe(Reason.ROBOTS, rule)}"
         else:
-            yield "Not listed: nothing links to it from the pages that were crawled, unless with nofollow"
+            yield "Not listed: nothing links to it from the pages that were crawled, unless by nofollow or as an action"
         rest = url[len(urls.origin(url)) :]
         endings = {rest, rest + "/", rest.rstrip("/") or "/"}
         for similar in (twin + ending for twin in urls.origin_twins(url) for ending in endings):

@@ -16,11 +16,14 @@ _RUNS_REMEMBERED = 30
 
 
 def write_reports(store: Store, stats: Stats, folder: Path) -> None:
+    runs = store.get("runs", [])
+    if stats.quick and runs and runs[-1][-1] == "withheld":  # which only a full run can mend
+        return
     with replacing(folder / "summary.json") as stream:
         stream.write(json.dumps(stats.to_dict(), indent=2) + "\n")
     if stats.quick:  # it has seen too little to replace the night's reports
         return
-    store.set("runs", [*store.get("runs", []), [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
+    store.set("runs", [*runs, [stats.started_at, stats.listed, stats.outcome]][-_RUNS_REMEMBERED:])
     write_jsonl(store, folder / "pages.jsonl")
     shown: dict[str, list[Issue]] = defaultdict(list)
     totals: Counter[str] = Counter()

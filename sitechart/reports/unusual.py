@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from sitechart.core import urls
-from sitechart.core.reasons import Reason
+from sitechart.core.reasons import FAILURES, Reason
 from sitechart.core.text import counted
 from sitechart.crawl.night import Night
 
@@ -17,9 +17,16 @@ _MISHAPS = {
     Reason.UNLINKED.value: "lost the last link, and will leave after sitemap.keep_failing",
 }
 _RUNS_REMEMBERED = 14
-_USUAL_TIMES = 3  # up to this many times the most that recent runs had
+_USUAL_TIMES = 3  # up to this many times what recent runs had
 _LEAST_GROWTH, _LEAST_REDATED, _LEAST_SECTION, _LEAST_FOR_TURNOVER = 20, 10, 3, 10
 _TURNOVER_SHARE = 0.2
+_LAST_WEEKS = 28 * 86400  # seconds
+_STANDING_STILL = 0.95  # of last night's size
+_FEW, _VERY_FEW = 10, 3  # lost URLs
+
+
+def is_too_many(lost: int, of: int, allowed_share: float) -> bool:
+    return (lost > allowed_share * of and lost > _FEW) or (lost > max(allowed_share, 0.5) * of and lost >= _VERY_FEW)
 
 
 class Unusual:
@@ -32,17 +39,41 @@ class Unusual:
 
     def warnings(self) -> list[str]:
         found = [*self._mishaps(), *self._vanished_sections(), *self._growth(), *self._moved_dates()]
+        found += () if self._night.is_quick else [*self._erosion(), *self._failed_too_long()]
         if self._tonight or self._night.knows_links:
             self._store.set("history", [*self._history, self._tonight][-_RUNS_REMEMBERED:])
         return found
 
     def _is_usual(self, event: str, count: int) -> bool:
+        """It must have happened twice, or one mishap would excuse the next."""
         self._tonight[event] = count
-        return count <= _USUAL_TIMES * max((run.get(event, 0) for run in self._history), default=0)
+        return sum(count <= _USUAL_TIMES * run.get(event, 0) for run in self._history) >= 2
+
+    def _erosion(self) -> Iterator[str]:
+        """Losses that pass the gate one night at a time. It is said once, and again only while they go on."""
+        night, listed = self._night, self._store.ledger.count_listed()
+        sizes = [each for each in self._store.get("sizes", ()) if night.steady_time - each[0] < _LAST_WEEKS]
+        sizes = [] if night.options.force else sizes
+        self._store.set("sizes", [*sizes, (night.steady_time, listed)])
+        peak, allowed = max((size for _, size in sizes), default=0), night.settings.sitemap.max_shrink
+        was_said = is_too_many(peak - self._published, peak, allowed) and listed > _STANDING_STILL * self._published
+        is_the_gates = is_too_many(self._published - listed, self._published, allowed)
+        if is_too_many(peak - listed, peak, allowed) and not (was_said or is_the_gates):
+            yield (
+                f"The sitemap has shrunk from {peak:,} URLs to {listed:,} within four weeks (see sitemap.max_shrink)."
+                f" The latest to leave include {self._some_of('removed')}; --explain says why"
+            )
+
+    def _failed_too_long(self) -> Iterator[str]:
+        if pages := self._store.ledger.dropped_for(FAILURES, self._night.time - _LAST_WEEKS):
+            yield (
+                f"{counted(len(pages), 'page')} left the sitemap after failing for sitemap.keep_failing, such as"
+                f" {': '.join(pages[0])}. What is gone for good should answer 404, or be in crawl.exclude"
+            )
 
     def _mishaps(self) -> Iterator[str]:
         lost: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for url, reason in self._store.findings.losses(self._night.time):
+        for url, reason in self._store.findings.losses(self._night.steady_time):
             if reason in _MISHAPS and not (self._night.options.force and reason == Reason.UNLINKED):
                 lost[reason, _kind_of(url)].append(url)
         added = Counter(map(_kind_of, self._store.findings.changes("added"))) if lost else Counter()
@@ -58,7 +89,7 @@ class Unusual:
             yield f"{counted(len(pages), 'listed page')} {_MISHAPS[reason]}, such as {_some(pages)}"
 
     def _vanished_sections(self) -> Iterator[str]:
-        lost = Counter(urls.section(url) for url, _ in self._store.findings.losses(self._night.time))
+        lost = Counter(urls.section(url) for url, _ in self._store.findings.losses(self._night.steady_time))
         for section, count in lost.most_common(20):
             # Its front page may well be left, with nothing on it.
             if count >= _LEAST_SECTION and not self._store.ledger.count_listed(section):

@@ -2,10 +2,24 @@
 
 import os
 import re
+from base64 import b64encode
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Self
 
 from sitechart.core.errors import SettingsError
+from sitechart.settings.variables import Filled
+
+_SECRET_NAME = re.compile(r"sess|auth(?!or)|token|key|sid$|jwt|log(?:ged_)?in|pass|secret|srf|member", re.IGNORECASE)
+_RANDOM_VALUE = re.compile(r"[0-9][A-Za-z]++[0-9]|[A-Za-z][0-9]++[A-Za-z]|[A-Za-z0-9]{16}")
+
+
+@dataclass(frozen=True, repr=False)
+class Login:
+    """What a member's requests carry, and the public's do not."""
+
+    authorization: str
+    cookies: dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -39,6 +53,26 @@ class Secrets:
             raise SettingsError("SITECHART_INDEXNOW_KEY: expected 8 to 128 letters, digits and dashes")
         return secrets
 
-    @property
-    def has_credentials(self) -> bool:
-        return bool(self.auth_token or self.basic_auth or self.cookie)
+    def login(self, headers: Mapping[str, Filled]) -> Login:
+        """With what `fetch.headers` holds of a member's, so that it meets the same guards."""
+        token, basic = self.auth_token.removeprefix("Bearer "), b64encode(self.basic_auth.encode()).decode()
+        authorization, cookie = (headers.get(name, Filled("", {})) for name in ("authorization", "cookie"))
+        cookies = {
+            name: value
+            for name, value in cookie_pairs(cookie.text).items()
+            if is_secret_cookie(name, value) or any(value and value in each for each in cookie.secrets.values())
+        }
+        return Login(
+            f"Bearer {token}" if token else f"Basic {basic}" if basic else authorization.text,
+            cookies | cookie_pairs(self.cookie),
+        )
+
+
+def cookie_pairs(header: str) -> dict[str, str]:
+    split = (pair.strip().partition("=") for pair in header.split(";") if "=" in pair)
+    return {name: value for name, _, value in split}
+
+
+def is_secret_cookie(name: str, value: str) -> bool:
+    """Rather than a choice, such as region=australia."""
+    return bool(_SECRET_NAME.search(name) or _RANDOM_VALUE.search(value))

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network
@@ -11,14 +11,17 @@ from typing import Any, Self
 
 import sitechart.settings.checks as checks
 import sitechart.settings.variables as variables
+from sitechart.core import urls
 from sitechart.core.errors import SettingsError
+from sitechart.core.files import sibling
 from sitechart.core.text import digest
 from sitechart.core.version import __version__
 from sitechart.settings.checks import flag, many, one_of, whole
 from sitechart.settings.loading import Tables, build, build_table, overlay, read_toml, setting
-from sitechart.settings.secrets import Secrets
+from sitechart.settings.secrets import Login, Secrets
 
 MAX_PAGES = 2_000_000
+_FOLLOWING = ("images", "videos", "hreflang", "documents")
 
 Patterns = tuple[re.Pattern[str], ...]
 
@@ -137,6 +140,7 @@ def _sitemap_path(value: object) -> Path:
 class Sitemap:
     path: Path = setting("output_sitemaps/sitemap.xml", _sitemap_path, "The file to write. `.xml.gz` compresses it.")
     base_url: str | None = setting(None, checks.url, "Where its folder is served, if not at the site's root.")
+    also: tuple[str, ...] = setting([], many(checks.url), "URLs of other tools' sitemaps, to name in the index.")
     max_shrink: float = setting(0.3, checks.share, "Withhold a sitemap that would lose more than this share of URLs.")
     keep_failing: float = setting(
         "7d", checks.duration, "How long a page that is failing, or that nothing links to, stays listed."
@@ -154,11 +158,11 @@ class Sitemap:
     )
     skip_selectors: tuple[str, ...] = setting([], many(checks.selector), "A page that matches one is not listed.")
     list_private: bool = setting(False, flag, "Also list pages that answer only with credentials.")
-    images: bool = setting(False, flag, "List each page's images.")
-    videos: bool = setting(False, flag, "List each page's videos.")
-    hreflang: bool = setting(False, flag, "List each page's translations.")
+    images: bool | None = setting(None, flag, "List each page's images.")
+    videos: bool | None = setting(None, flag, "List each page's videos.")
+    hreflang: bool | None = setting(None, flag, "List each page's translations.")
     news: bool = setting(False, flag, "Write the articles of the last two days to `sitemap-news.xml`.")
-    documents: bool = setting(False, flag, "Also list PDF and office documents.")
+    documents: bool | None = setting(None, flag, "Also list PDF and office documents.")
     sections: tuple[Section, ...] = setting([], many(_section), "Named parts of the sitemap; see below.")
     indexnow_endpoint: str = setting(
         "https://api.indexnow.org/indexnow", checks.url, "Where changes are sent, if `SITECHART_INDEXNOW_KEY` is set."
@@ -170,7 +174,7 @@ class Sitemap:
 
 @dataclass(frozen=True, kw_only=True)
 class Data:
-    dir: Path = setting("crawl_data", checks.path, "For the database, the reports and the previous sitemap. Private.")
+    dir: Path = setting("crawl_data", checks.path, "For the database, the reports and earlier sitemaps. Private.")
 
 
 def _origin_source(value: object) -> str | Path:
@@ -229,6 +233,24 @@ class Settings:
         named = re.search(r"compatible; *+([\w-]++)", agent) or re.search(r"([\w-]++)", agent)
         return named[1].lower() if named else "sitechart", self.sitemap.read_by
 
+    @cached_property
+    def login(self) -> Login:
+        return self.secrets.login(self.fetch.headers)
+
+    @cached_property
+    def has_credentials(self) -> bool:
+        return bool(self.login.authorization or self.login.cookies)
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        """Whether answers are searched for any."""
+        return self.has_credentials or bool(self.fetch.secrets)
+
+    def following(self, extensions: Collection[str]) -> Self:
+        """With each extension that is unset turned on or off, by those of the sitemap that was taken over."""
+        unset: dict[str, Any] = {name: name in extensions for name in _FOLLOWING if getattr(self.sitemap, name) is None}
+        return replace(self, sitemap=replace(self.sitemap, **unset))
+
     def environment(self) -> dict[str, str]:
         """For the programs that we start: ours, without the secrets."""
         hidden = {*Secrets.variables(), *self.fetch.secrets}
@@ -248,7 +270,7 @@ class Settings:
             [each.pattern for each in group]
             for group in (crawl.include, crawl.exclude, crawl.keep, self.sitemap.exclude)
         ]  # repr cuts long ones
-        reading = self.browser.mode, self.browser.more_selectors, self.secrets.has_credentials
+        reading = self.browser.mode, self.browser.more_selectors, self.has_credentials
         return digest(repr((crawl, patterns, self.fetch.obey_robots, reading)).encode())
 
     @cached_property
@@ -256,12 +278,19 @@ class Settings:
         """Stands for all that decides what is read from a page. A stored page is reused only under the same one."""
         crawl, sitemap, browser = self.crawl, self.sitemap, self.browser
         reading = (
-            (__version__, self.fetch.user_agent, self.origins, self.extract, self.secrets.has_credentials),
+            (__version__, self.fetch.user_agent, self.origins, self.extract, self.has_credentials),
             (crawl.ignore_selectors, crawl.drop_params, crawl.follow_nofollow, sitemap.read_by, sitemap.list_private),
             (sitemap.skip_selectors, sitemap.images, sitemap.videos, sitemap.news, sitemap.documents),
             (browser.mode, browser.more_selectors, browser.render_urls, browser.max_expansions, browser.settle),
         )
         return digest(repr(reading).encode())[:8]
+
+    def _own_files(self) -> set[str]:
+        """Their URLs, for the main host."""
+        sitemap = self.sitemap
+        folders = [sitemap.base_url.rstrip("/")] if sitemap.base_url else map(urls.origin, self.crawl.start_urls)
+        names = ["", "pages", *(section.name for section in sitemap.sections)]
+        return {f"{folder}/{sibling(sitemap.path, name).name}" for folder in folders for name in names}
 
     def __post_init__(self) -> None:
         public = self.sitemap.path.parent.resolve()
@@ -269,6 +298,8 @@ class Settings:
             raise SettingsError(f"data.dir is private, but {public} is the sitemap's folder; choose another")
         if self.sitemap.news and any(section.name == "news" for section in self.sitemap.sections):
             raise SettingsError('sitemap.sections: the name "news" is taken by sitemap.news; choose another')
+        for url in self._own_files().intersection(self.sitemap.also):
+            raise SettingsError(f"sitemap.also: sitechart writes {url} itself; give sitemap.path another name")
         if self.fetch.ca_bundle and not self.fetch.ca_bundle.is_file():
             raise SettingsError(f"fetch.ca_bundle: there is no file {self.fetch.ca_bundle}; name a PEM file")
         for seed in self.crawl.seed_sitemaps:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from compression.zstd import ZstdError
 from contextlib import closing, contextmanager
 from itertools import batched
 from pathlib import Path
@@ -22,6 +23,13 @@ _PRAGMAS = """
 
 def as_list(values: Iterable[object]) -> str:
     return json.dumps(list(values))
+
+
+def from_json(stored: str) -> Any:
+    try:
+        return json.loads(stored)
+    except ValueError as error:
+        raise sqlite3.DatabaseError(f"damaged JSON: {error}") from None
 
 
 class Database(sqlite3.Connection):
@@ -59,7 +67,7 @@ def open_database(path: Path | None, *, scratch: bool = False, read_only: bool =
             db.executescript(_PRAGMAS)
             schema.migrate(db, path)
             yield db
-    except (sqlite3.DatabaseError, zlib.error) as error:
+    except (sqlite3.DatabaseError, zlib.error, ZstdError) as error:
         raise SitechartError(_advice(error, path)) from error
 
 
@@ -68,7 +76,7 @@ def _connect(path: Path | None, mode: str) -> Database:
 
 
 def _advice(error: Exception, path: Path | None) -> str:
-    code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+    code = "SQLITE_CORRUPT" if "JSON" in str(error) else getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
     if code.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
         fix = "free some disk space, and run again"
     elif code.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):

@@ -7,10 +7,11 @@ from enum import Enum
 
 from sitechart.core.reasons import BROKEN, NOT_REQUESTED, Reason
 from sitechart.core.records import SHELL, FoundBy
-from sitechart.store.database import AMONG, Database, as_list
+from sitechart.store.database import AMONG, Database, as_list, from_json
 from sitechart.store.queue import Progress
 from sitechart.store.rows import LISTED, STAGED, WAS_RENDERED, of_rendering, unpack_links
 
+_MOST_TO_RETRY = 200
 _JUDGED = f"{STAGED} LEFT JOIN left_out l ON l.id = u.id"
 _DATE = "strftime('%Y-%m-%dT%H:%M:%S+00:00', nullif({}, 0), 'unixepoch')"
 # Built by SQLite, which is several times faster at it than Python.
@@ -74,6 +75,10 @@ class Findings:
 
     def count_listed(self) -> int:
         return int(self._db.value("SELECT count(*) FROM visits WHERE id NOT IN (SELECT id FROM left_out)"))
+
+    def count_published_requested(self) -> int:
+        query = "SELECT count(*) FROM urls JOIN visits USING (id) JOIN ledger USING (url) WHERE published AND NOT taken"
+        return int(self._db.value(query))
 
     def left_out(self) -> Counter[str]:
         reasons = Counter(dict(self._db.execute("SELECT reason, count(*) FROM left_out GROUP BY reason")))
@@ -178,13 +183,18 @@ class Findings:
             (as_list(BROKEN),),
         )
 
+    def broken_new_pages(self, are_all_new: bool) -> list[str]:
+        """A link is often there before its page."""
+        query = f"SELECT url FROM left_out JOIN urls USING (id) WHERE reason {AMONG} AND (is_new OR ?) ORDER BY luck"
+        return list(self._db.column(query + " LIMIT ?", as_list(BROKEN), are_all_new, _MOST_TO_RETRY))
+
     def links(self) -> Iterator[tuple[str, list[str]]]:
         found = self._db.execute(f"SELECT url, links FROM {STAGED} WHERE link_count")
         return ((url, unpack_links(packed)) for url, packed in found)
 
     def malformed(self) -> Iterator[tuple[str, list[str]]]:
         found = self._db.execute(f"SELECT url, malformed FROM {STAGED} WHERE malformed != '' ORDER BY +url")
-        return ((url, json.loads(written)) for url, written in found)
+        return ((url, from_json(written)) for url, written in found)
 
     def not_listed(self) -> Iterator[tuple[str, str, str, str]]:
         """As `broken`, for every reason, without the guesses that led nowhere."""

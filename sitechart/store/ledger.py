@@ -1,13 +1,13 @@
 """The ledger: one lasting row for each URL. The sitemap is its listed rows, and only a published run changes it."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery, FoundBy, Visit, Worth
-from sitechart.store.database import AMONG, Database, as_list
+from sitechart.store.database import AMONG, Database, as_list, from_json
 from sitechart.store.queue import Progress
 from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WAY, WITH_PAGE, unpack_links, unpack_visit
 
@@ -27,15 +27,27 @@ class Standing(NamedTuple):
     new_text: str
 
 
-class Listed(NamedTuple):
-    """The last three are JSON, or empty."""
+class Published(NamedTuple):
+    """An entry of the files on disk."""
 
     url: str
     lastmod: int
     lastmod_source: str
-    alternates: str
-    images: str
-    videos: str
+    taken_over: dict[str, Any] | None = None  # its extensions, if another tool wrote it
+
+
+class Listed(NamedTuple):
+    url: str
+    lastmod: int
+    lastmod_source: str
+    alternates: Mapping[str, str] = frozendict()
+    images: Sequence[str] = ()
+    videos: Sequence[Mapping[str, str]] = ()
+
+
+def _extension(name: str) -> str:
+    """SQL for the page's own. Where it has none, the sitemap that was taken over may have been their only source."""
+    return f"coalesce(nullif({name}, ''), taken_over -> '{name}', '{{}}')"
 
 
 class Ledger:
@@ -98,27 +110,33 @@ class Ledger:
     def has_pages(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM ledger WHERE page_id AND listed"))
 
-    def not_met(self) -> Iterator[list[Discovery]]:
-        """In batches, the listed pages that this run has found no way to."""
+    def not_met(self, now: float) -> Iterator[list[Discovery]]:
+        """In batches, the listed pages that this run has found no way to.
+
+        Those of a sitemap that was taken over count as seeds, and are asked for again if they left but may return.
+        """
         query = (
-            "SELECT url, max(depth, 1), found_by FROM ledger l WHERE listed AND url > ?"
-            " AND NOT EXISTS (SELECT 1 FROM urls WHERE url = l.url) ORDER BY url LIMIT ?"
+            f"SELECT url, max(depth, 1), iif(taken_over IS NULL, found_by, {FoundBy.SEED}), taken_over NOT NULL"
+            " FROM ledger l"
+            " WHERE (listed OR (taken_over NOT NULL AND left_at > ? AND status NOT IN (301, 308, 404, 410)))"
+            " AND url > ? AND NOT EXISTS (SELECT 1 FROM urls WHERE url = l.url) ORDER BY url LIMIT ?"
         )
         last = ""
-        while batch := [Discovery(*row) for row in self._db.execute(query, (last, _BATCH))]:
-            last = batch[-1].url
-            yield batch
+        while rows := self._db.execute(query, (now - KEEPS_LEFT, last, _BATCH)).fetchall():
+            last = rows[-1][0]
+            yield [Discovery(url, depth, found_by, is_seeded=is_theirs) for url, depth, found_by, is_theirs in rows]
 
     # The files on disk.
 
-    def note_files(self, entries: Iterable[tuple[str, int, str]]) -> None:
-        """Take in what someone else, or a lost ledger, has published: each URL, its date and that date's source."""
+    def note_files(self, entries: Iterable[Published]) -> None:
+        """Take in what someone else, or a lost ledger, has published."""
         self._db.execute("UPDATE ledger SET published = 0 WHERE published")
         self._db.insert(
-            "ledger (url, lastmod, lastmod_source, listed, published)",
-            ((*entry, True, True) for entry in entries),
+            "ledger (url, lastmod, lastmod_source, taken_over, listed, published)",
+            ((*entry, None if theirs is None else json.dumps(theirs), True, True) for *entry, theirs in entries),
             # A date after the row's last check shows that the row is older than the file.
             "ON CONFLICT DO UPDATE SET published = 1, listed = ifnull(listed, 1),"
+            " taken_over = ifnull(excluded.taken_over, taken_over),"
             " (lastmod, lastmod_source, dated_page) = (SELECT"
             " iif(newer, excluded.lastmod, lastmod), iif(newer, excluded.lastmod_source, lastmod_source),"
             " iif(newer, NULL, dated_page) FROM (SELECT excluded.lastmod > max(lastmod, fetched_at) AS newer))",
@@ -150,7 +168,8 @@ class Ledger:
         )
         db.execute(
             "UPDATE ledger SET lastmod = d.lastmod, lastmod_source = d.source,"
-            " dated_page = iif(waits, dated_page, page_id), new_text = iif(changed, d.new_text, ledger.new_text)"
+            " dated_page = iif(waits, dated_page, page_id), new_text = iif(changed, d.new_text, ledger.new_text),"
+            " taken_over = iif(changed, json_remove(taken_over, '$.images', '$.videos'), taken_over)"
             " FROM dates d JOIN urls u USING (id) WHERE u.url = ledger.url"
         )
         db.execute(
@@ -213,22 +232,32 @@ class Ledger:
         url: str | None = self._db.value(query, start, start + "\x7f")
         return url
 
+    def dropped_for(self, reasons: Iterable[str], since: int) -> list[tuple[str, str]]:
+        """The pages that are leaving or have lately left, and were asked for tonight, each with what it said."""
+        return self._db.execute(
+            f"SELECT url, verdict_detail FROM ledger WHERE NOT listed AND verdict {AMONG}"
+            " AND (published OR left_at > ?)"
+            " AND EXISTS (SELECT 1 FROM urls JOIN visits USING (id) WHERE url = ledger.url AND NOT taken)",
+            (as_list(reasons), since),
+        ).fetchall()
+
     def oldest_check(self) -> int:
         return self._db.value("SELECT min(fetched_at) FROM ledger WHERE listed AND fetched_at") or 0
 
     def entries(self, with_pages: bool) -> Iterator[Listed]:
-        extras = f"alternates, images, videos FROM ledger v {WITH_PAGE}" if with_pages else "'', '', '' FROM ledger"
-        query = f"SELECT url, lastmod, lastmod_source, {extras} WHERE listed ORDER BY url"
-        return map(Listed._make, self._db.execute(query))
+        extensions = map(_extension, ("alternates", "images", "videos") if with_pages else ())
+        columns = ", ".join(["url", "lastmod", "lastmod_source", *extensions])
+        found = self._db.execute(f"SELECT {columns} FROM ledger v {WITH_PAGE} WHERE listed ORDER BY url")
+        return (Listed(url, date, source, *map(from_json, rest)) for url, date, source, *rest in found)
 
     def alternates(self, url: str) -> tuple[str, dict[str, str]] | None:
         """The spelling under which a page is listed, and the translations that it names."""
         row = self._db.execute(
-            f"SELECT url, alternates FROM ledger v {WITH_PAGE} WHERE listed"
+            f"SELECT url, {_extension('alternates')} FROM ledger v {WITH_PAGE} WHERE listed"
             " AND url IN (SELECT ?1 UNION SELECT ?2 UNION SELECT url FROM urls WHERE key = ?2)",
             (url, urls.key(url)),
         ).fetchone()
-        return row and (row[0], json.loads(row[1] or "{}"))
+        return row and (row[0], from_json(row[1]))
 
     def news(self, host: str, since: str, until: str, most: int) -> list[tuple[str, dict[str, str]]]:
         found = self._db.execute(
@@ -237,4 +266,4 @@ class Ledger:
             " ORDER BY date DESC, url LIMIT ?",
             (since, until, host, most),
         )
-        return [(url, json.loads(news)) for url, news, _ in sorted(found)]
+        return [(url, from_json(news)) for url, news, _ in sorted(found)]

@@ -14,7 +14,7 @@ from typing import Any
 
 from sitechart.core.records import Page, Visit
 from sitechart.store.auditing import Auditing
-from sitechart.store.database import Database, open_database
+from sitechart.store.database import Database, from_json, open_database
 from sitechart.store.dating import Dating
 from sitechart.store.findings import Findings
 from sitechart.store.judging import Judging
@@ -47,7 +47,7 @@ class Store:
         if key in self._lessons:
             return self._lessons[key]
         value = self._db.value("SELECT value FROM meta WHERE key = ?", key)
-        return default if value is None else json.loads(value)
+        return default if value is None else from_json(value)
 
     def set(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
@@ -68,6 +68,14 @@ class Store:
     def phase(self) -> str | None:
         phase: str | None = self.get("phase")
         return phase
+
+    def clock_lag(self) -> int:
+        """What to add to this machine's clock for a time that never steps back, and so never leaps to catch up."""
+        now = int(time.time())
+        last, lag = self.get("steady_clock", (0, 0))
+        lag = 0 if now >= last else max(lag, last - now)
+        self.set("steady_clock", (now + lag, lag))
+        return lag
 
     def begin(self, parse_key: str, fresh: bool, tidies: bool) -> bool:
         """Empty the stage. True if an interrupted run has left answers to use."""

@@ -23,6 +23,7 @@ _OF_ONE_SITEMAP: dict[str, object] = {
     "runs": [],
     "last_run": {},
     "history": [],
+    "sizes": [],
 }
 
 

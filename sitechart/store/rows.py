@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from sitechart.core.records import Discovery, Page, Rendering, Visit
+from sitechart.store.database import from_json
 
 ANSWER = [name for name in Visit._fields if name not in ("url", "page", "rendering")]
 WAY = ["depth", "found_by", "found_on", "is_guess", "is_pager", "is_seeded"]  # what the ledger keeps of a Discovery
@@ -51,8 +52,8 @@ def unpack_page(row: Sequence[Any]) -> tuple[Page | None, Rendering | None]:
     if links is None:
         return None, None
     page = dict(zip(_PLAIN, values, strict=False))
-    page |= {name: json.loads(value) for name, value in zip(_AS_JSON, values[len(_PLAIN) :], strict=True) if value}
-    return Page(**page, links=unpack_links(links)), Rendering(**json.loads(rendering)) if rendering else None
+    page |= {name: from_json(value) for name, value in zip(_AS_JSON, values[len(_PLAIN) :], strict=True) if value}
+    return Page(**page, links=unpack_links(links)), Rendering(**from_json(rendering)) if rendering else None
 
 
 def unpack_visit(url: str, row: Sequence[Any]) -> Visit | None:

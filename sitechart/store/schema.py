@@ -130,6 +130,7 @@ MIGRATIONS = [
     ALTER TABLE ledger ADD is_pager INT DEFAULT 0;
     ALTER TABLE ledger ADD is_seeded INT DEFAULT 0;
     ALTER TABLE ledger ADD worth INT DEFAULT 0;
+    ALTER TABLE ledger ADD taken_over TEXT; -- the extensions of its entry in another tool's sitemap
     UPDATE ledger SET is_guess = found_by & 1, is_pager = kind = 'later page', is_seeded = found_by & 32 > 0,
         found_by = CASE WHEN found_by & 64 THEN 3 WHEN found_by & 128 THEN 2 WHEN found_by & 32 THEN 1 ELSE 0 END;
     UPDATE ledger SET verdict = 'barren_pattern', verdict_detail = ''

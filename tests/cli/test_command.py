@@ -85,3 +85,12 @@ def test_vv_shows_the_traceback_of_a_lost_page(project, site, monkeypatch):
     monkeypatch.setattr("sitechart.html.forms.is_search", lambda document: 1 / len(document.title()) < 0)
     shown = [project.run(flag) and "Traceback" in project.output for flag in ("-v", "-vv")]
     assert shown == [False, True]
+
+
+def test_a_reader_that_leaves_early_is_no_error(project, site):
+    site.update({"/": page("home", "/a"), "/a": page("a")})
+    for flags in ["-v"], ["--explain", "/a"]:
+        with project.spawn(*flags) as run:
+            run.stdout.close()
+        assert run.returncode == 0
+    assert project.listed == ["/", "/a"]

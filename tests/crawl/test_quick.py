@@ -5,7 +5,7 @@ import pytest
 from sitechart.store.lock import locked
 from tests.support.processes import wait_until
 from tests.support.scripts import article
-from tests.support.server import Answer, links, page
+from tests.support.server import Answer, links, page, redirect
 
 
 class Board:
@@ -89,3 +89,34 @@ def test_a_full_run_waits_for_a_quick_one(project, site):
         wait_until(lambda: "/" in site.asked)
         assert project.run() == ["/"]
     assert quick.returncode == 0
+
+
+@pytest.mark.parametrize("closed", ["/", "/s/"], ids=["the whole site", "all but the home page"])
+def test_a_maintenance_page_is_not_published(project, site, closed):
+    sections = [f"/s/{name}/" for name in "abcde"]
+    site.update({each: page(each, *(f"{each}{n}" for n in range(8))) for each in sections})
+    site.update({"/": page("home", *sections), "/s/*": lambda hit: page(hit.target)})
+    listed = project.run()
+    site.update({path: redirect("/maintenance") for path in site if path.startswith(closed)})
+    site.plain("/maintenance")
+    assert project.run("--quick", code=1) == listed
+
+
+@pytest.mark.parametrize("status", [404, 503])
+@pytest.mark.parametrize("first_flags", [["--quick"], []], ids=["by the hour", "at night"])
+def test_a_new_page_that_failed_is_asked_for_again(project, site, status, first_flags):
+    board = Board(site, newest_first=True)
+    project.run()
+    board.jobs.append(200)
+    site["/job/200"] = [Answer(status=status), Answer(status=status), page("the new one")]
+    assert "/job/200" not in project.run(*first_flags) + project.run("--quick")
+    assert "/job/200" in project.run("--quick")
+
+
+def test_the_summary_of_a_withheld_night_stands_until_a_full_run(project, site):
+    Board(site, newest_first=True)
+    project.run()
+    site["/job/*"] = Answer(status=404)
+    project.run(code=1)
+    project.run("--quick")
+    assert project.summary["outcome"] == "withheld"

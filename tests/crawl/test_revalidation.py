@@ -99,3 +99,54 @@ def test_an_unchanged_body_is_not_parsed_again(project, site, monkeypatch):
     project.run()
     monkeypatch.delattr("sitechart.parser.Parser._document")
     assert (project.run("-q"), project.output) == (["/", "/a"], "")
+
+
+@pytest.mark.parametrize("changed", ["a list", "the pages"])
+def test_validators_that_never_change_are_found_out_within_a_week(project, site, days_later, changed):
+    texts = {"/": page("home", "/list"), "/list": page("list", *(f"/p/{n}" for n in range(40)))}
+    texts |= {f"/p/{n}": page(n) for n in range(41)}
+    site["/*"] = lambda hit: Answer(
+        "" if hit.headers["If-Modified-Since"] else texts.get(hit.target, ""),
+        404 if hit.target not in texts else 304 if hit.headers["If-Modified-Since"] else 200,
+        {"Last-Modified": JANUARY},
+    )
+    project.run()
+    for path in ["/list"] if changed == "a list" else [f"/p/{n}" for n in range(40)]:
+        texts[path] += prose(path) + links("/p/40")
+    for _ in range(7):
+        days_later(1)
+        project.run()
+    assert "/p/40" in project.listed
+    assert {hit.status for hit in site.log[-42:]} <= {200, 404}
+
+
+def test_honest_validators_are_checked_on_a_few_pages_a_night(project, site, days_later):
+    grow(site, 200)
+    project.run()
+    days_later(1)
+    site.log.clear()
+    project.run()
+    assert 0 < [hit.status for hit in site.log].count(200) < 15
+
+
+@pytest.mark.parametrize("steps", [[1, -30, 31], [-30, 31, 1], [-30, 1, 1, 31]])
+def test_a_clock_that_steps_back_shortens_no_grace(project, site, days_later, steps):
+    grow(site, 20)
+    listed = project.run()
+    grow(site, 19)
+    site["/p/0"] = Answer(status=500)
+    for days in steps:
+        days_later(days)
+        assert project.run() == listed
+    days_later(8)
+    assert set(listed) - set(project.run()) == {"/p/0", "/p/19"}
+
+
+def test_grace_runs_out_after_a_clock_that_was_far_ahead_is_mended(project, site, days_later):
+    grow(site, 20)
+    days_later(400)
+    project.run()
+    site["/p/0"] = Answer(status=500)
+    for days, is_listed in (-400, True), (4, True), (4, False):
+        days_later(days)
+        assert ("/p/0" in project.run()) == is_listed

@@ -80,3 +80,14 @@ def test_an_attribute_that_names_a_write_is_no_guess(project, site):
     site.plain("/a", "/post", "/ed")
     assert project.run() == ["/", "/a", "/ed", "/post"]
     assert site.hits("/write") == []
+
+
+def test_without_credentials_no_link_that_deletes_is_followed_either(project, site):
+    deeds = ["/posts/7/delete", "/posts/7-oak/destroy/", "/deletePost.php?id=7", "/remove/0a1b2c3d-4e5f", "/del/4"]
+    pages = ["/commands/delete", "/how-to-delete-files", "/2024/remove-stains", "/v2/api/delete/"]
+    marks = ['data-method="DELETE"', 'data-turbo-method="post"', "onclick=\"return confirm('?')\"", 'hx-delete=""']
+    site["/"] = page("home", *deeds, *pages) + "".join(f'<a href="/x/{n}" {mark}>×</a>' for n, mark in enumerate(marks))
+    site["/"] += '<a href="/read" data-method="get">read</a>'
+    site.plain(*pages, "/read")
+    assert project.run() == sorted(["/", "/read", *pages])
+    assert set(site.asked) == {"/robots.txt", "/sitechart-not-found-check", *project.listed}

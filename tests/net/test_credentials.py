@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.fetching import TOKEN
 from tests.support.server import Answer, page, redirect
 
@@ -41,3 +43,28 @@ def test_members_only_pages_are_crawled_but_not_listed(project, site, monkeypatc
     site.plain("/open")
     assert project.run() == ["/", "/open"]
     assert "/account/log-out" not in site.asked
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [("Cookie", "id=$SECRET; region=north"), ("Cookie", "session=plain"), ("Authorization", "Token $SECRET")],
+)
+def test_credentials_in_a_plain_header_meet_the_same_guards(project, site, monkeypatch, header, value):
+    def is_member(hit):
+        return any(word in (hit.headers[header] or "") for word in ("sesame", "plain"))
+
+    monkeypatch.setenv("SECRET", "sesame-sesame")
+    site["/"] = lambda hit: page("home", *["/salaries", "/logout", "/delete-account"] * is_member(hit))
+    site["/salaries"] = lambda hit: page("salaries", "/public") if is_member(hit) else Answer(status=401)
+    site.plain("/public")
+    assert project.run(fetch={"headers": {header: value}}) == ["/", "/public"]
+    assert not {"/logout", "/delete-account"} & set(site.asked)
+    assert all(("region=north" in value) == ("region=north" in (hit.headers[header] or "")) for hit in site.log)
+
+
+def test_a_headers_secret_in_a_link_is_dropped_from_it(project, site, monkeypatch):
+    monkeypatch.setenv("GATE", "open-sesame-77")
+    site["/"] = page("home", "/a?pass=open-sesame-77", "/open-sesame-77/b") + '<img src="/i.jpg?k=open-sesame-77">'
+    site["/*"] = lambda hit: page(hit.target) if "check" not in hit.target else Answer(status=404)
+    assert project.run(fetch={"headers": {"X-Pass": "$GATE"}}, sitemap={"images": True}) == ["/", "/a"]
+    assert "REDACTED" not in project.sitemap.read_text()

@@ -100,5 +100,26 @@ def test_a_long_retry_after_leaves_the_host_alone_and_costs_no_page(project, sit
     many_pages(site, lambda _: Answer(status=429, headers={"Retry-After": "86400"}), 50)
     site.log.clear()
     assert project.run("-q", fetch={"retries": 3}, crawl={"workers": 1}) == listed
-    assert len(site.hits("/p/")) == 1
+    assert len(site.hits("/p/")) < 8
     assert "a pause of 86,400 s" in project.output
+
+
+def test_a_host_whose_other_pages_ask_for_that_pause_too_is_left_alone(project, site):
+    site.plain(*(paths := [f"/{letter}/x" for letter in "abcdefghijklmnopqrst"]))
+    site["/"] = page("home", *paths)
+    listed = project.run()
+    busy = Answer(status=429, headers={"Retry-After": "86400"})
+    site.update({"/": [site["/"], busy], **dict.fromkeys(paths, busy)})
+    site.log.clear()
+    assert project.run(crawl={"workers": 1}) == listed
+    assert len([hit for hit in site.log if hit.status == 429]) == 2
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_few_urls_that_ask_for_a_long_pause_do_not_end_the_crawl(project, site, status):
+    exports = ["/export", *(f"/report?id={n}" for n in range(4))]
+    site.update(dict.fromkeys(exports, Answer(status=status, headers={"Retry-After": "3600"})))
+    site.update({"/": page("home", *exports, "/a/"), "/a/": page("a", "/a/1"), "/a/1": page("1", "/a/2")})
+    site.plain("/a/2")
+    assert project.run(fetch={"retries": 2}, crawl={"workers": 1}) == ["/", "/a/", "/a/1", "/a/2"]
+    assert site.asked.count("/export") == 1

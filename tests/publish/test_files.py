@@ -14,6 +14,7 @@ from sitechart.core import urls
 from sitechart.core.files import Staging
 from sitechart.core.records import Entry
 from sitechart.core.text import one_line
+from sitechart.settings import Settings
 from tests.support.project import read_entries
 from tests.support.server import links, page
 from tests.support.sites import with_every_extension
@@ -22,7 +23,7 @@ from tests.support.strategies import hrefs
 
 def write(path, entries):
     with closing(Staging()) as staging:
-        sitemap.write_sitemaps(entries, path, None, False, staging)
+        sitemap.write_sitemaps(entries, Settings.from_env(sitemap={"path": path, "lastmod": "off"}).sitemap, staging)
         staging.swap_in()
     return staging
 
@@ -136,7 +137,7 @@ A = "https://a.test/a"
     ids=["as people save it", "extension", "UTF-16", "gzip", "text", "UTF-16 text", "RSS", "Atom"],
 )
 def test_formats_that_are_read(data):
-    assert list(sitemap.read_sitemap(data)) == [(A, False, "")]
+    assert [each[:3] for each in sitemap.read_sitemap(data)] == [(A, False, "")]
 
 
 @pytest.mark.parametrize(
@@ -159,5 +160,5 @@ def test_files_that_are_refused(data, cause):
 
 def test_an_index_without_loc_elements_is_read():
     assert list(sitemap.read_sitemap(f"<sitemapindex><sitemap>\n{A}</sitemap></sitemapindex>".encode())) == [
-        (A, True, "")
+        (A, True, "", {})
     ]

@@ -124,3 +124,22 @@ def test_an_unwritable_folder_is_named_before_any_request(project, site, table):
     project.run(code=1, **table)
     assert "cannot write" in project.output
     assert site.asked == []
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "meta SET value = '{\"at' WHERE key = 'last_run'",
+        "pages SET headings = '[\"a'",
+        "pages SET rendering = '{'",
+        "pages SET outline = x'0102', change_hash = ''",
+    ],
+)
+def test_a_damaged_value_is_named_as_corruption(project, site, damage):
+    grow(site, 3)
+    listed = project.run()
+    with closing(sqlite3.connect(database(project))) as db, db:
+        db.execute(f"UPDATE {damage}")
+    site["/p/1"] = page("edited")
+    assert project.run(code=1) == listed
+    assert "it is corrupt" in project.output

@@ -40,6 +40,7 @@ from sitechart.settings import Settings
 lazy from sitechart.crawl.admission import Admission
 lazy from sitechart.crawl.bounces import Bounces
 lazy from sitechart.crawl.budget import Budget
+lazy from sitechart.crawl.canaries import lender_of
 lazy from sitechart.crawl.following import Follower
 lazy from sitechart.crawl.forecast import Forecast
 lazy from sitechart.crawl.frontier import Frontier
@@ -51,7 +52,7 @@ lazy from sitechart.crawl.schedule import Plan, Schedule, plan_for
 lazy from sitechart.crawl.scope import Scope
 lazy from sitechart.crawl.seeds import Seeds
 lazy from sitechart.crawl.trust import Trust
-lazy from sitechart.crawl.turns import links_whose_turn_it_is
+lazy from sitechart.crawl.turns import Turns, links_whose_turn_it_is
 lazy from sitechart.crawl.visitor import Visitor, new_visitor
 lazy from sitechart.crawl.window import Window
 lazy from sitechart.crawl.workers import Workers
@@ -96,7 +97,7 @@ class _Crawl:
         self._verdicts = RoughVerdicts(store, scope, self._is_quick)
         self._rendering = RenderPolicy(settings.browser, store, sees_all=schedule.plan is Plan.FULL)
         self._seeds = Seeds(settings, store, fetcher, visitor.trips.rewrite, home, self._is_quick)
-        self._bounces, self._trust = Bounces(store.stage), Trust(store)
+        self._bounces, self._trust, self._turns = Bounces(store.stage), Trust(store), Turns(store)
         self._resumes, self._has_retried = False, not settings.fetch.retries
 
     def run(self, audit: Audit | None) -> Generator[list[int]]:
@@ -147,6 +148,8 @@ class _Crawl:
     def _start(self, queued: Queued, lane: str) -> None:
         found = queued.found
         task = Task(found.url, queued.id, found.is_guess, queued.before, queued.worth_before == Worth.CONTENT)
+        is_due = not self._is_quick and self._turns.of_a_page(found, task.before)
+        task = task._replace(is_trusted=self._trust.holds, is_due=is_due, lent_by=lender_of(found))
         if lane == BROWSER:
             self._workers.submit(task._replace(render_why=queued.note, reply=self._rendering.spool.pop(task.url)))
         elif self._schedule.is_surveying and not (self._budget.left and self._schedule.is_urgent(found)):
@@ -154,7 +157,6 @@ class _Crawl:
         else:
             staged = self._store.stage.interrupted(task.url) if self._resumes else None
             task = task._replace(staged=staged, cookies=self._bounces.cookies.get(task.url, ()))
-            task = task._replace(is_trusted=self._trust.believes(found, task.before))
             self._budget.spend(task)
             self._workers.submit(task)
 
@@ -166,7 +168,7 @@ class _Crawl:
         for download in downloads:
             task, visit = download.task._replace(reply=None), self._visitor.classifier.classify(download)
             self._store.stage.add(task.id, visit)
-            self._rendering.keep_document(download.reply, visit)
+            self._rendering.keep_document(download, visit)
             self._bounces.remember(download)
             self._budget.count_answer(task, visit)
             self._window.answer(Answer(task, visit))
@@ -245,9 +247,7 @@ class _Crawl:
 
     def _give_turns(self) -> None:
         if not (self._is_quick or self._frontier.queued):
-            now = time.time()
-            last_run = self._store.get("last_run", {}).get("at", now)
-            chosen = links_whose_turn_it_is(self._store.queue, self._frontier.tally, last_run, now)
+            chosen = links_whose_turn_it_is(self._store.queue, self._frontier.tally, self._turns)
             self._frontier.requeue(chosen, Progress.WAITING)
 
     def _retry_rate_limited(self) -> None:
@@ -264,6 +264,7 @@ class _Crawl:
             self._fetcher.is_stopped,
         )
         store.set("robots", store.get("robots", {}) | self._fetcher.robots.texts())
+        self._rendering.conclude()
         put_off = self._frontier.put_off_the_rest()
         unvisited, never_seen = store.queue.unvisited()
         followed_all = self._seeds.are_spent and not (self._is_quick or is_stopped or self._schedule.is_surveying)

@@ -23,6 +23,9 @@ class Capture:
     capped: bool = False
     is_partial: bool = False  # the lookout had seen enough
     left_alone: str = ""  # a selector
+    sockets: list[str] = field(default_factory=list)  # that it tried to open
+    is_busy: bool = False  # at the end, it shows a spinner or nothing
+    is_late: bool = False  # and waits for a timer
     thrown: str = ""  # the first error that its scripts did not catch
     error: str = ""
 

@@ -35,14 +35,14 @@ function labelOf(element) {
   return given.find((label) => /[\p{L}\p{N}]/u.test(label)) ?? given[0] ?? "";
 }
 
-// A control, with the kind that its label gives it. One that only its class or its icon names is a guess.
+// A control, with the kind that its label gives it.
 function controlOf(element) {
   const label = labelOf(element);
   const parts = [element, wrapperOf(element), element.querySelector("svg, i, span") ?? element];
   const names = parts.map((each) => `${each.getAttribute("class")} ${each.getAttribute("data-testid")}`).join(" ");
   const subject = `${label}\t${element.id} ${names} rel=${element.rel}`.toLowerCase();
   const kind = RULES.find(([, pattern]) => pattern.test(subject))?.[0];
-  return { element, label, kind: kind === "arrow" ? "next" : kind, isGuess: kind === "arrow" };
+  return { element, label, kind: kind === "arrow" ? "next" : kind };
 }
 
 function chosenByOwner() {
@@ -62,10 +62,10 @@ function* moreControls() {
 }
 
 function* nextControls(pageNumber) {
-  yield* labelled("next", everywhere(PRESSABLE + ", li[class*=next i], div[class*=next i]:empty"));
+  yield* labelled("next", everywhere(PRESSABLE + ", :is(li, div, span)[class*=next i]:not(:has(a, button, [role=button]))"));
   for (const element of leaves("button, a, li, span, div, td")) {
     if (element.textContent.trim() === String(pageNumber + 1) && isInPager(element, pageNumber)) {
-      yield { element, label: "a page number", kind: "next", isGuess: true, isNumber: true };
+      yield { element, label: "a page number", kind: "next", isNumber: true };
     }
   }
 }

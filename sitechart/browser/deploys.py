@@ -1,8 +1,7 @@
-"""After a deploy, most pages show what they showed. A sample of each kind proves that, and the rest keep theirs."""
+"""After a deploy, most pages show what they showed. A sample of each kind proves that, and the rest wait their turn."""
 
 import re
 from dataclasses import dataclass, field
-from zlib import crc32
 
 from sitechart.browser.reading import listing_facts
 from sitechart.core import urls
@@ -10,7 +9,6 @@ from sitechart.core.records import Page, Rendering, Reply, Source
 from sitechart.core.text import digest
 
 _SAMPLES = 3
-_RECHECK_ONE_IN = 40  # a deploy may change only some pages of a kind
 # What a build renames: its files, and its stamps.
 _BUILD_NAMES = re.compile(
     rb"""\.(?:m?js|css)(?:\?[^"'\s]*+)?(?=\\?["'])|(?:nonce|integrity|[bB]uild_?[iI]d)\\?"?[=:] ?\\?"[^"]*+"""
@@ -32,9 +30,9 @@ class Kind:
     is_refuted: bool = False
     code: dict[str, Source] = field(default_factory=dict)  # as its samples now have it
 
-    def is_proven_for(self, url: str) -> bool:
-        is_rechecked = crc32((self.name + url).encode()) % _RECHECK_ONE_IN == 0
-        return self.agreed >= _SAMPLES and not (self.is_refuted or is_rechecked)
+    @property
+    def is_proven(self) -> bool:
+        return self.agreed >= _SAMPLES and not self.is_refuted
 
     def compare(self, before: tuple[Page, Rendering], now: tuple[Page, Rendering]) -> None:
         """One that only gains links may have been the first to try a menu, and so proves nothing."""
@@ -54,10 +52,8 @@ class Deploys:
 
     def kind_of(self, document: Reply, served: Page, page: Page, earlier: Rendering) -> Kind | None:
         """None if more than the page's code has changed. Its data is for the caller to check."""
-        if not earlier.repeatable or (earlier.served_hash, earlier.skeleton) != (
-            served.change_hash,
-            skeleton(document),
-        ):
+        is_same_document = (earlier.served_hash, earlier.skeleton) == (served.change_hash, skeleton(document))
+        if not (is_same_document and earlier.repeatable and earlier.has_own_data):  # else its text is in the code
             return None
         outcome = bool(page.noindex), page.lacks_data, bool(page.refresh), bool(earlier.gained_links)
         name = digest(repr((sorted(earlier.code.items()), served.layout, urls.shape(document.url), outcome)).encode())

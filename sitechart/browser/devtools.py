@@ -16,6 +16,8 @@ import websocket
 from sitechart.core.errors import BrowserError
 
 Message = dict[str, Any]
+# websocket-client reads `http_no_proxy` only if it is given a proxy too. Otherwise it takes the environment's.
+_NO_PROXY: dict[str, Any] = {"http_no_proxy": ["*"], "http_proxy_host": "unused.invalid", "http_proxy_port": 1}
 
 
 class DevTools:
@@ -26,7 +28,7 @@ class DevTools:
         self.is_open = True
         try:
             self._socket = websocket.create_connection(
-                url, timeout=30, suppress_origin=True, skip_utf8_validation=True, http_no_proxy=["*"]
+                url, timeout=30, suppress_origin=True, skip_utf8_validation=True, **_NO_PROXY
             )
         except (websocket.WebSocketException, OSError) as error:
             raise BrowserError(f"cannot connect to Chrome: {error}") from error

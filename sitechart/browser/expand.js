@@ -2,6 +2,8 @@
 
 const BARREN_CLICKS = { more: 2, next: 1 }; // on one control
 const BARREN_LABELS = { more: 8, next: 3, open: 4 }; // on all with one label, such as a "show more" under each review
+const BARREN_MONTHS = 12;
+const CALENDAR = new RegExp(config.period);
 const MAX_OPENED = 60;
 const NOT_HELD = /^(module|importmap|(text|application)\/javascript)$|json|rules|html|template/i; // as a script's type
 
@@ -16,18 +18,15 @@ let sentAForm = null; // a control that did nothing else
 function firstUsable(controls) {
   for (const control of controls) {
     const { element, label, kind, isChosen } = control;
-    const isSpent = barren.get(element) >= BARREN_CLICKS[kind] || barren.get(label) >= BARREN_LABELS[kind];
+    const [clicks, labels] = kind === "next" && CALENDAR.test(label) ? [BARREN_MONTHS, BARREN_MONTHS] : [BARREN_CLICKS[kind], BARREN_LABELS[kind]];
+    const isSpent = barren.get(element) >= clicks || barren.get(label) >= labels;
     if (!isSpent && (isChosen || !mayWrite(control)) && isEnabled(element)) return control;
   }
   return null;
 }
 
-// What the page may ask for meanwhile. Where a press might change something, what could change it is refused.
-function leaveFor({ element, kind, isGuess }) {
-  if (kind === "open") return element.matches("[aria-haspopup=dialog]") ? "nothing" : "gets";
-  const isAmongFields = kind === "next" && everywhere(FIELDS).some(isVisible);
-  return isGuess || isAmongFields || opened.size ? "known posts" : "all";
-}
+// What the page may ask for meanwhile. Opening a dialog may be the first step of a deed.
+const leaveFor = ({ element, isChosen }) => (isChosen ? "all" : element.matches("[aria-haspopup=dialog]") ? "nothing" : "reads");
 
 function stepFor(control) {
   const displaces = control.kind !== "more";
@@ -128,6 +127,9 @@ api.survey = (limit) => {
     cards: noteCards(),
     selects: [...new Set(freeOptions().map((option) => sortOf(option.closest("select"))))],
     routes: api.routes(),
+    sockets,
+    isBusy: isBlank() || hasSpinner(),
+    isLate: isLate(),
   };
 };
 

@@ -14,7 +14,7 @@ from sitechart.core import urls
 from sitechart.core.errors import BrowserError
 from sitechart.settings.tables import Browser
 
-_BLANK_PATIENCE = 5.0  # seconds that a page with nothing on it gets for its timers
+_BUSY_PATIENCE = 5.0  # seconds that a page with a spinner, or nothing, on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
 _SHORT_TIMER = 0.15  # seconds; it is always waited for
 _MOST_LINKS_AT_ONCE, _STEPS_TO_RESUME = 2500, 6
@@ -56,6 +56,7 @@ class Explorer:
         traffic.batches.stop()
         if not capture.redirect:
             capture.left_alone, capture.routes = survey["leftAlone"], survey["routes"]
+            capture.sockets, capture.is_busy, capture.is_late = survey["sockets"], survey["isBusy"], survey["isLate"]
             self.cards[self.steps], self.selects = survey["cards"], survey["selects"]
 
     def go_back_to(self, steps: int, reloads: bool) -> bool:
@@ -166,7 +167,7 @@ class Explorer:
     def settle(self, enough: str, is_load: bool = False, longest_timer: float = math.inf) -> Message:
         """Collect links until the page is at rest, or has had its time. Returns its last report."""
         traffic, settle, began = self._traffic, self.settings.settle, time.monotonic()
-        patience = _BLANK_PATIENCE if is_load else 0
+        patience = _BUSY_PATIENCE if is_load else 0
         wanted = {"settle": min(settle, longest_timer), "patience": patience, "enough": enough, "hasLinks": False}
         while True:
             started, is_careful = traffic.started, traffic.may_hide_work
@@ -185,7 +186,7 @@ class Explorer:
             if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
                 if waited > self.settings.timeout + 5 * traffic.interval:
                     raise BrowserError(f"its requests gave no answer in {self.settings.timeout:g} s")
-            elif waited > max(settle, patience if seen["blank"] else 0):
+            elif waited > max(settle, patience if seen["busy"] else 0):
                 return seen
             if seen["atRest"]:  # so it waits for a request that the page cannot see
                 traffic.wait_until_idle()

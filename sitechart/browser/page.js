@@ -30,6 +30,17 @@ function refuseForm(event) {
 }
 addEventListener("submit", refuseForm, true);
 
+// They are refused, and the crawler cannot see them.
+const sockets = [];
+for (const name of ["WebSocket", "EventSource"]) {
+  const construct = (...call) => {
+    const socket = Reflect.construct(...call);
+    if (sockets.length < 20) sockets.push(socket.url);
+    return socket;
+  };
+  window[name] = new Proxy(window[name], { construct });
+}
+
 let thrown = "";
 addEventListener("error", (event) => (thrown ||= event.message ?? ""));
 addEventListener("unhandledrejection", (event) => (thrown ||= event.reason?.message ?? ""));

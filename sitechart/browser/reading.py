@@ -1,10 +1,15 @@
 """What a capture adds to the page as served, and whether it is a failed one."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
 from sitechart.browser.capture import Capture, Link
+from sitechart.browser.effects import Effect
+from sitechart.browser.sources import was_good
+from sitechart.browser.traffic import Traffic
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import SHELL, Page, Rendering, Reply, Source
@@ -14,7 +19,7 @@ from sitechart.html.outline import Parts
 from sitechart.parser import Parser
 
 LAST_SOURCES = 2
-_MAX_SOURCES, _MAX_STEPS_NAMED = 1000, 100
+_MAX_SOURCES, _MAX_STEPS_NAMED, _MAX_EMPTY = 1000, 100, 10
 _MIN_TEXT_GAIN = 40
 _LINKS_AT_ONCE = 5000  # so that a long list needs no large tree
 
@@ -61,7 +66,9 @@ class Reader:
         traffic, shown = capture.traffic, self.shown(capture, served)
         known = {*served.links, *served.guesses, traffic.document.url}
         found = dict.fromkeys([*shown.links, *shown.guesses])
-        blocked = [url for url, failed in traffic.failures.copy().items() if failed.failure is Reason.ROBOTS]
+        blocked = {url: each for url, each in traffic.failures.copy().items() if each.reply.failure is Reason.ROBOTS}
+        blocked_data = (url for url, each in blocked.items() if each.is_data and not self._is_a_widgets(url, traffic))
+        is_empty = shown.need == SHELL
         steps = [(*step, times, len(capture.gains[step])) for step, times in capture.steps.items()]
         has_other_facts = _has_other_facts(served, shown)
         rendering = Rendering(
@@ -72,8 +79,13 @@ class Reader:
             steps=sorted(steps, key=lambda step: not step[3])[:_MAX_STEPS_NAMED],
             expanded=capture.expanded,
             capped=capture.capped,
-            blocked=blocked,
-            blocked_data=next((url for url in blocked if url in traffic.statuses and self.in_scope(url)), ""),
+            blocked=list(blocked),
+            blocked_data=next(blocked_data, ""),
+            held_back=traffic.held_back.get(Effect.UNKNOWN) or (traffic.held_back.get(Effect.WRITES, "") * is_empty),
+            socket=self._socket(capture, is_empty or capture.is_busy),
+            is_late=capture.is_late,
+            has_own_data=bool(traffic.own_statuses),
+            empty_data=sorted(traffic.empty_data)[:_MAX_EMPTY],
             left_alone=one_line(capture.left_alone, 200),
             code=dict(traffic.code),
             sources=ends(traffic.data, _MAX_SOURCES, LAST_SOURCES),
@@ -83,9 +95,10 @@ class Reader:
             served_hash=served.change_hash,
             shown_hash=shown.change_hash,
         )
-        trouble = one_line(self._trouble(capture, rendering, earlier, shown.need == SHELL, anonymous), 200)
+        trouble = one_line(self._trouble(capture, rendering, earlier, is_empty, anonymous), 200)
         rendering = rendering._replace(trouble=trouble, repeatable=not trouble and len(traffic.data) <= _MAX_SOURCES)
-        return _merged(served, shown, rendering, _lacks_its_data(traffic.document.url, traffic.statuses)), rendering
+        lacks_its_data = rendering.has_own_data and set(traffic.own_statuses.values()) <= {404, 410}
+        return _merged(served, shown, rendering, lacks_its_data), rendering
 
     def _trouble(
         self, capture: Capture, rendering: Rendering, earlier: Rendering | None, is_empty: bool, anonymous: bool
@@ -93,20 +106,36 @@ class Reader:
         """Why this is a failed render, and not a page that has become empty."""
         if capture.error:
             return capture.error
-        for url, reply in capture.traffic.failures.copy().items():
-            known = (earlier.sources.get(url) or earlier.code.get(url)) if earlier else None
-            is_new_fault = known[0].startswith(("2", "3")) if known else reply.is_trouble and self.in_scope(url)
-            is_expected = reply.failure is Reason.ROBOTS or (anonymous and reply.status in (401, 403))
-            if not is_expected and (is_new_fault or is_empty):
-                return f"{url}: {reply.summary}"
-        complaint = capture.traffic.complaint
-        if complaint and not anonymous and (is_empty or _has_lost_much(earlier, rendering)):
-            return f"{complaint}: an error, sent with a 200"
+        known = {**earlier.code, **earlier.sources} if earlier else {}
+        were_good = {name.partition(" ")[0]: was_good(source) for name, source in known.items()}
+        for url, failure in capture.traffic.failures.copy().items():
+            reply, is_closed = failure.reply, failure.reply.status in (401, 403)
+            is_gone = reply.status in (404, 410) and failure.kind != "Script"
+            if is_gone or reply.failure is Reason.ROBOTS or (anonymous and is_closed):
+                continue
+            is_ours = (reply.is_trouble and self.in_scope(url)) or (
+                url in capture.traffic.own_statuses and not is_closed
+            )
+            if is_empty or were_good.get(url, is_ours):
+                return f"{url}: {failure.problem}"
         if capture.thrown and (is_empty or (earlier and not earlier.threw and _has_lost_much(earlier, rendering))):
             return capture.thrown
         if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
             return 'its "view more" control gave nothing'
         return ""
+
+    def _is_a_widgets(self, url: str, traffic: Traffic) -> bool:
+        """Another company's script asks for it, and not the site's own."""
+        domain = urls.host(url).split(".")[-2:]
+        scripts = (script for script in traffic.code if not self.in_scope(script))
+        is_our_domain = domain == urls.host(traffic.document.url).split(".")[-2:]
+        return not is_our_domain and any(urls.host(script).split(".")[-2:] == domain for script in scripts)
+
+    def _socket(self, capture: Capture, is_empty: bool) -> str:
+        """One that may have held the page's links. Another company's is most often a chat's."""
+        addresses = (urls.resolve(re.sub("^ws", "http", address)) for address in capture.sockets)
+        wanted = (url for url in addresses if url and not capture.traffic.sources.is_ignored(url))
+        return next((url for url in wanted if is_empty or self.in_scope(url)), "")
 
 
 def ends(sources: Mapping[str, Source], first: int, last: int) -> dict[str, Source]:
@@ -141,29 +170,22 @@ def _merged(served: Page, shown: Page, rendering: Rendering, lacks_its_data: boo
     )
 
 
-def _lacks_its_data(url: str, statuses: Mapping[str, int]) -> bool:
-    """Whether every request for data that is named as the page is, such as /api/job/7 for /job/7, found nothing."""
-
-    def name(address: str) -> str:
-        return urls.split(address)[1].removesuffix(".json").rstrip("/").rpartition("/")[2]
-
-    own = [status for address, status in dict(statuses).items() if name(address) == name(url) != ""]
-    return bool(own) and all(status in (404, 410) for status in own)
-
-
 def _has_more_text(served: Page, shown: Page) -> bool:
     """A widget adds too little to count."""
     return shown.text_size - served.text_size > max(served.text_size / 2, _MIN_TEXT_GAIN)
 
 
 def _hash_of_gain(served: Page, shown: Page) -> str:
-    gained = set(Parts(shown.outline).prose).difference(Parts(served.outline).prose)
-    return digest(*(" ".join(block.split()).encode() for block in sorted(gained))) if gained else ""
+    """Of the words that it gained, so that it is equal for a banner on each page."""
+    before, now = (Counter(" ".join(Parts(page.outline).prose).split()) for page in (served, shown))
+    gained = " ".join(sorted(now - before))
+    return digest(gained.encode()) if len(gained) > _MIN_TEXT_GAIN or _has_more_text(served, shown) else ""
 
 
 def _has_other_facts(served: Page, shown: Page) -> bool:
     has_fields = any(values and not served.fields.get(name) for name, values in shown.fields.items())
-    return has_fields or listing_facts(served) != listing_facts(shown)
+    has_a_heading = len(re.findall(r"\w+", shown.name)) > len(re.findall(r"\w+", served.name))
+    return has_fields or has_a_heading or listing_facts(served) != listing_facts(shown)
 
 
 def listing_facts(page: Page) -> tuple[object, ...]:

@@ -39,8 +39,8 @@ class Renderer:
     ) -> None:
         self._settings, self._reader = settings, Reader(parser, rewrite, in_scope)
         self._is_public = not settings.has_credentials
-        self._sources = Sources(fetcher, anonymous=False, stores_posts=self._is_public)
-        self._public_sources = Sources(fetcher, anonymous=True, stores_posts=False)
+        self._sources = Sources(fetcher, settings.browser, anonymous=False, stores_posts=self._is_public)
+        self._public_sources = Sources(fetcher, settings.browser, anonymous=True, stores_posts=False)
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
         self._tabs, self._deploys = Tabs(settings), Deploys()
         self.early_links: SimpleQueue[tuple[Task, Sequence[str]]] = SimpleQueue()  # of lists that are still growing
@@ -73,7 +73,7 @@ class Renderer:
         kind = self._deploys.kind_of(document, served, before.page, earlier)
         if not (kind and self._sources.are_unchanged(earlier.sources)):
             return self.render(task, document, served, anonymous=False)
-        if kind.is_proven_for(task.url):
+        if kind.is_proven:
             return before.page._replace(layout=served.layout), earlier._replace(code=kind.code)
         page, rendering = self.render(task, document, served, anonymous=False)
         if rendering:
@@ -100,14 +100,14 @@ class Renderer:
     ) -> tuple[Page, Rendering]:
         sources = self._public_sources if anonymous else self._sources
         brief = self._brief(task, document)
-        capture = self._capture(task, Traffic(document, sources, self._pool), brief)
+        capture = self._capture(Traffic(document, sources, self._pool), brief)
         self.rendered += not anonymous
         if capture.is_partial and earlier and task.before and task.before.page:
             return self._with_start_of_list(capture, served, task.before.page, earlier)
         page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
         if earlier and not anonymous and _is_in_doubt(earlier, rendering):
             first, traffic = capture, Traffic(document, sources, self._pool, capture.traffic.answers)
-            capture = self._capture(task, traffic, brief)
+            capture = self._capture(traffic, brief)
             capture.links += first.links
             capture.routes += first.routes
             page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
@@ -127,8 +127,8 @@ class Renderer:
         has_no_new_end = earlier.newest_first or self._sources.are_unchanged(ends(earlier.sources, 0, LAST_SOURCES))
         return Lookout(lambda href: reader.is_ours(href) and reader.known_as(href) not in known, has_no_new_end)
 
-    def _capture(self, task: Task, traffic: Traffic, brief: Brief) -> Capture:
-        capture, traffic.is_sample = Capture(traffic), task.render_why == SAMPLE
+    def _capture(self, traffic: Traffic, brief: Brief) -> Capture:
+        capture = Capture(traffic)
         if self.missing:
             raise self.missing
         try:

@@ -73,7 +73,7 @@ async function untilRun([url, mayBeModule]) {
   else if (mayBeModule) await import(url).catch(() => {}); // a module runs only once
 }
 
-// Timers. One that was set by a chain of others is a clock or a poll, and is waited for only on a blank page.
+// Timers. One that was set by a chain of others is a clock or a poll, and is waited for only on a busy page.
 const MAX_CHAIN = 3;
 const timers = new Map();
 const intervals = new Map(); // to their periods
@@ -135,6 +135,15 @@ function isBlank() {
   return !hasContent && !/\S/.test(app.innerText.replace(/loading\W*/i, ""));
 }
 
+const SPINNER = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class*=skeleton i], [class*=loader i]";
+const saysLoading = (each) => /^\s*loading\W*$/i.test(each.textContent);
+const hasSpinner = () => [...everywhere(SPINNER), ...leaves("p, div, span, li").filter(saysLoading)].some(isVisible);
+
+// Later timers are mostly time-outs.
+const LATEST_TIMER = 30; // seconds
+const hasTimerWithin = (limit) => [...timers.values()].some(({ seconds, link }) => link === 1 && seconds < limit);
+const isLate = () => hasTimerWithin(LATEST_TIMER) && (isBlank() || everywhere("[aria-busy=true]").some(isVisible));
+
 const REPORT_EVERY = 100; // ms
 const LONGEST_WAIT = 1000; // for a frame or a script, on a busy machine
 
@@ -154,14 +163,15 @@ async function staysQuiet(isCareful) {
 api.watch = async ({ settle, patience, enough, hasLinks, assets, isCareful }) => {
   const end = now() + REPORT_EVERY;
   await within(LONGEST_WAIT, Promise.all(assets.map(untilRun)));
-  let blank, atRest;
+  let busy, atRest;
   do {
     if (!isIdle()) await within(REPORT_EVERY, new Promise((resolve) => (onIdle = resolve)));
     await tick();
     const isHasty = enough === "links" && newLinks.length && isIdle();
     const quiet = isHasty || (await staysQuiet(isCareful));
-    blank = patience > 0 && isBlank();
-    const isAwaited = ({ seconds, link }) => (seconds < settle && link <= MAX_CHAIN) || (blank && seconds < patience);
+    const blank = patience > 0 && isBlank();
+    busy = blank || (hasTimerWithin(patience) && hasSpinner());
+    const isAwaited = ({ seconds, link }) => (seconds < settle && link <= MAX_CHAIN) || (busy && seconds < patience);
     const timersMatter = enough === "timers" || !(hasLinks || newLinks.length);
     const hasTimers = timersMatter && ([...timers.values()].some(isAwaited) || (blank && intervals.size > 0));
     const polls = mayBePolled && !newLinks.length ? [...intervals.values()].filter((ms) => ms <= LONGEST_POLL) : [];
@@ -171,7 +181,7 @@ api.watch = async ({ settle, patience, enough, hasLinks, assets, isCareful }) =>
     if (!atRest && (quiet || polls.length)) await pause(Math.max(5, ...polls));
   } while (!atRest && now() < end);
   const delays = new Set([...timers.values()].filter(({ link }) => link <= MAX_CHAIN).map(({ seconds }) => seconds));
-  const report = { timers: [...delays], links: newLinks, loaded, atRest, blank, thrown, address: location.href };
+  const report = { timers: [...delays], links: newLinks, loaded, atRest, busy, thrown, address: location.href };
   [newLinks, loaded] = [[], []];
   return report;
 };

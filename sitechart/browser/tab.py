@@ -122,6 +122,7 @@ class Tab:
 
     def _script(self) -> str:
         config = {"rules": controls.RULES, "selectors": self._settings.more_selectors, "marker": MARKER}
+        config["period"] = controls.PERIOD
         code = "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
         return f"if (window === top) ((config) => {{ 'use strict';\n{code}\n}})({json.dumps(config)});"
 

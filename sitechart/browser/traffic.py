@@ -8,9 +8,12 @@ from collections import Counter, deque
 from concurrent.futures import Executor
 from contextlib import suppress
 from enum import StrEnum
+from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from sitechart.browser.batches import Batches
-from sitechart.browser.sources import Sources
+from sitechart.browser.effects import Effect
+from sitechart.browser.sources import Sources, problem_with
 from sitechart.core import urls
 from sitechart.core.records import REDIRECTS, Reply, Request
 lazy from sitechart.browser.devtools import DevTools, Message
@@ -27,7 +30,6 @@ _NEVER_FETCHED = re.compile(
     r"/(?:matomo|piwik)\.(?:js|php)$|/_vercel/(?:speed-)?insights/|/cdn-cgi/rum$|/gtag/js$|/(?:ga|gtm)\.js$"
     r"|\.(?:png|jpe?g|gif|webp|avif|ico|woff2?|ttf|mp[34]|webm|m3u8)$"
 )
-_SEARCH_INDEX = re.compile(r"search[_.-]?index[^/]*$", re.IGNORECASE)  # megabytes, of no use until a reader types
 _OWN_HEADERS = frozenset(
     {"host", "user-agent", "accept-encoding", "content-length", "connection", "if-none-match", "if-modified-since"}
 )
@@ -42,9 +44,8 @@ _AWAITED_PER_PATH, _AWAITED = 30, 400
 MARKER = "/sitechart-marker"  # a request of our own script's, which is never sent
 _MOST_REMEMBERED = 20_000_000  # bytes
 _HIDDEN_WORK = (b"import(", b"Worker(")  # requests that no script of ours can watch
-_SAYS_ERROR = re.compile(
-    rb'\s*+\{\s*+"(?:errors?"\s*+:\s*+(?:\[\s*+)?(?:"[^"]|\{\s*+"|true)|(?:success|ok)"\s*+:\s*+false)'
-)
+_SHORT = 200  # bytes
+_EMPTY = re.compile(rb"\[\s*+\]|^\s*+(?:null|\{\s*+\})?\s*+$")
 
 Answers = dict[tuple[str, bytes | None], Reply]  # by URL and body
 
@@ -52,27 +53,36 @@ Answers = dict[tuple[str, bytes | None], Reply]  # by URL and body
 class Leave(StrEnum):
     """The requests for data that may reach the site."""
 
-    ALL = "all"
-    KNOWN_POSTS = "known posts"  # GET, and POST to where the page has posted by itself
-    GETS = "gets"
+    ALL = "all"  # the owner has named the control
+    NO_WRITES = "no writes"  # what the page asks for by itself, as it would of a search engine
+    READS = "reads"
     NOTHING = "nothing"
+
+
+class Failure(NamedTuple):
+    reply: Reply
+    problem: str
+    kind: str  # of resource, as Chrome calls it
+
+    @property
+    def is_data(self) -> bool:
+        return self.kind in _DATA
 
 
 class Traffic:
     """Called by the DevTools thread. Each answer is fetched on the pool, unless it is among `answers`."""
 
     def __init__(self, document: Reply, sources: Sources, pool: Executor, answers: Answers | None = None) -> None:
-        self.document, self._sources, self._pool = document, sources, pool
+        self.document, self.sources, self._pool = document, sources, pool
         self.answers: Answers = dict(answers or {})
         self._replays = bool(answers)
         self._room = _MOST_REMEMBERED
         self._changed = threading.Condition()
         self._asked: Counter[object] = Counter()
-        self._posted_to: set[str] = set()
         self._unrun: dict[str, bool] = {}  # scripts and styles that were sent, and whether each may be a module
-        self.leave = Leave.ALL
+        self.leave = Leave.NO_WRITES
         self.answers_blank = False  # what is refused then gets an empty answer
-        self.is_sample = self.is_served = self.is_over = False
+        self.is_served = self.is_over = False
         self.may_hide_work = _hides_work(document)
         self.started = self.refused = self._in_flight = self.awaited = 0
         self.answered_at = time.monotonic()
@@ -81,9 +91,10 @@ class Traffic:
         self.navigations: list[str] = []
         self.code: dict[str, list[str]] = {}
         self.data: dict[str, list[str]] = {}
-        self.statuses: dict[str, int] = {}  # of GET requests for data
-        self.failures: dict[str, Reply] = {}
-        self.complaint = ""  # the first data that came with a 200 and says that it is an error
+        self.own_statuses: dict[str, int] = {}  # of the data that is named as the page is
+        self.empty_data: set[str] = set()
+        self.failures: dict[str, Failure] = {}
+        self.held_back: dict[Effect, str] = {}  # the first request with each effect that was refused for it
 
     def attach(self, devtools: DevTools, frame: str) -> None:
         self._devtools, self._frame = devtools, frame
@@ -91,7 +102,7 @@ class Traffic:
     @property
     def interval(self) -> float:
         """Between two requests to the page's host."""
-        return self._sources.fetcher.pace(self.document.url).interval
+        return self.sources.fetcher.pace(self.document.url).interval
 
     @property
     def is_idle(self) -> bool:
@@ -131,7 +142,7 @@ class Traffic:
         body = b"".join(b64decode(part.get("bytes", "")) for part in asked.get("postDataEntries", ()))
         headers = {name.lower(): value for name, value in asked["headers"].items() if name.lower() not in _OWN_HEADERS}
         request = Request(
-            self._sources.fetcher.public(url), headers, asked["method"], body if asked["method"] == "POST" else None
+            self.sources.fetcher.public(url), headers, asked["method"], body if asked["method"] == "POST" else None
         )
         if kind in _DATA and not (self._remembered(request) or self._has_leave(request)):
             self.refused += 1
@@ -153,7 +164,7 @@ class Traffic:
     def _is_wanted(self, kind: str, url: str, asked: Message) -> bool:
         if _ANALYTICS.search(urls.host(url)) or _NEVER_FETCHED.search(url.partition("?")[0]):
             return False
-        if self.is_sample and _SEARCH_INDEX.search(url.partition("?")[0]):
+        if self.sources.is_ignored(url):
             return False
         if kind in _ASSETS:
             return self.leave is not Leave.NOTHING or url.partition("?")[0].endswith((".js", ".mjs", ".css"))
@@ -163,13 +174,13 @@ class Traffic:
         return kind in _DATA and reads and not is_prefetch and not url.endswith(MARKER)
 
     def _has_leave(self, request: Request) -> bool:
-        if self.leave is Leave.NOTHING or request.body is None:
-            return self.leave is not Leave.NOTHING
-        path = request.url.partition("?")[0]
-        if self.leave is Leave.ALL:
-            self._posted_to.add(path)
+        if self.leave in (Leave.ALL, Leave.NOTHING):
+            return self.leave is Leave.ALL
+        effect = self.sources.effect_of(request)
+        if effect is Effect.READS or (effect is Effect.UNKNOWN and self.leave is Leave.NO_WRITES):
             return True
-        return self.leave is Leave.KNOWN_POSTS and path in self._posted_to and b"mutation" not in request.body
+        self.held_back.setdefault(effect, request.url)
+        return False
 
     def _remembered(self, request: Request) -> Reply | None:
         is_asked_for = self._replays and request.method != "OPTIONS"
@@ -186,9 +197,8 @@ class Traffic:
             if self.is_over:
                 return self.refuse(event, self._devtools)
             reply = self._asset(event, request) if event["resourceType"] in _ASSETS else self._data(request)
-            is_lost_script = event["resourceType"] == "Script" and reply.status >= 400
-            if reply.failure or reply.is_trouble or reply.status in (401, 403) or is_lost_script:
-                self.failures[request.url] = reply
+            if problem := problem_with(reply):
+                self.failures[request.url] = Failure(reply._replace(body=b""), problem, event["resourceType"])
             if reply.failure or self.is_over:  # a late answer's cookies would pass to the next page
                 return self.refuse(event, self._devtools)
             return self._fulfil(event, reply)
@@ -201,7 +211,7 @@ class Traffic:
                 self._changed.notify_all()
 
     def _asset(self, event: Message, request: Request) -> Reply:
-        reply, source = self._sources.asset(request)
+        reply, source = self.sources.asset(request)
         self.code.setdefault(request.url, source)
         is_script = event["resourceType"] == "Script"
         self.may_hide_work = self.may_hide_work or (is_script and _hides_work(reply))
@@ -213,25 +223,26 @@ class Traffic:
         wanted = self.batches.in_place_of(request)
         if isinstance(wanted, Reply):
             return wanted
-        reply = self._remembered(request := wanted) or self._sources.fetch(request)
+        reply = self._remembered(request := wanted) or self.sources.fetch(request)
         self.exchanges.append((request, reply))
         if request.method == "OPTIONS":
             return reply
-        self.data.setdefault(*self._sources.describe(request, reply))
+        name, source = self.sources.describe(request, reply)
+        self.data.setdefault(name, source)
         if not reply.is_trouble and self._room > 0 and (request.url, request.body) not in self.answers:
             self.answers[request.url, request.body] = reply
             self._room -= len(reply.body) + 1000
-        if request.method == "GET":
-            self.statuses[request.url] = reply.status
-        if reply.status == 200 and _SAYS_ERROR.match(reply.body):
-            self.complaint = self.complaint or request.url
+        if _is_named_as(self.document.url, request):
+            self.own_statuses[request.url] = reply.status
+        if reply.status == 404 or (len(reply.body) < _SHORT and _EMPTY.search(reply.body)):
+            self.empty_data.add(name)
         return reply
 
     def _fulfil(self, event: Message, reply: Reply) -> None:
         headers = {name: value for name, value in reply.headers.items() if name not in _NOT_PASSED_ON}
         headers["cache-control"] = "no-store"  # what Chrome cached would not be known as a dependency
         if reply.status in REDIRECTS and (target := reply.location):
-            headers["location"] = self._sources.fetcher.public(target)
+            headers["location"] = self.sources.fetcher.public(target)
         lines = [{"name": name, "value": line} for name, value in headers.items() for line in value.split("\n")]
         sent = self._devtools.send(
             "Fetch.fulfillRequest",
@@ -244,6 +255,14 @@ class Traffic:
             },
         )
         sent.add_done_callback(lambda done: done.exception() and self.refuse(event, self._devtools))  # a bad header
+
+
+def _is_named_as(url: str, request: Request) -> bool:
+    """As /api/job/7 and /api/jobs?id=7 are for the page /job/7, or /job?id=7."""
+    _, path, query = urls.split(url)
+    names = {path.removesuffix(".html").rstrip("/").rpartition("/")[2], *re.findall("=([^&]+)", query)} - {""}
+    asked = unquote_plus(f"{urls.place(request.url)} {(request.body or b'').decode(errors='replace')}")
+    return any(re.search(rf"(?<![\w-]){re.escape(unquote_plus(name))}(?![\w-])", asked) for name in names)
 
 
 def _hides_work(reply: Reply) -> bool:

@@ -154,7 +154,7 @@ class Rendering(NamedTuple):
     why: str = ""
     gained_links: Sequence[str] = ()
     gained_content: bool = False
-    gained_text: str = ""  # a hash of the blocks that it gained, if those are all its gain
+    gained_text: str = ""  # a hash of the words that it gained, if those are all its gain
     steps: Sequence[tuple[str, str, int, int]] = ()  # what was pressed: its kind, label, times, and the links it gave
     expanded: bool = False  # a "view more" control gave links
     newest_first: bool = False  # a quick run has found new links at its start
@@ -163,6 +163,11 @@ class Rendering(NamedTuple):
     blocked: Sequence[str] = ()  # scripts and data that robots.txt kept from it
     blocked_data: str = ""  # the first of those that it would have read
     left_alone: str = ""  # a selector for a control that was not followed
+    held_back: str = ""  # a request that was not sent, since it may write
+    socket: str = ""  # one that was refused, and may have held links
+    is_late: bool = False  # it was still waiting for a timer
+    has_own_data: bool = False  # it read some that is named as the page is
+    empty_data: Sequence[str] = ()  # those of its sources that held nothing
     repeatable: bool = False  # the document, `code` and `sources` are all that it depended on
     code: Mapping[str, Source] = _NOTHING  # scripts and styles
     sources: Mapping[str, Source] = _NOTHING  # data
@@ -254,6 +259,8 @@ class Task(NamedTuple):
     before: Visit | None = None  # from the ledger
     had_content: bool = False  # as the rough verdict on that was
     is_trusted: bool = False  # its validators are
+    is_due: bool = False  # it is its turn to be downloaded whole, and rendered
+    lent_by: str = ""  # for a made-up URL in an app: the page whose document is to be shown under it
     staged: Visit | None = None  # from a run that was interrupted a short while ago
     render_why: str = ""  # set if it is Chrome's turn
     reply: Reply | None = None  # the document to render, if it was kept

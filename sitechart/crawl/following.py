@@ -1,11 +1,11 @@
 """Where each visited page leads, and by what kind of way."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 
 from sitechart.core import urls
 from sitechart.core.records import Discovery, FoundBy, Page, Visit, Worth
 from sitechart.core.tokens import has_token, without_tokens
+from sitechart.crawl.canaries import Canaries
 from sitechart.crawl.frontier import Frontier
 from sitechart.html.pagers import following_pages
 from sitechart.model.stock import CANARY
@@ -13,15 +13,13 @@ from sitechart.store.lifecycle import Store
 
 _FAR = 2  # useless pages in a row; more make no difference
 _PAGES_GUESSED = 3  # where no pager shows the end of a list, a number may be missing
-_LARGE_SECTION, _MOST_CANARIES, _MOST_SECTIONS = 8, 50, 10_000
 
 
 class Follower:
     def __init__(self, store: Store, frontier: Frontier, starts: Iterable[str]) -> None:
         self._store, self._frontier, self._starts = store, frontier, starts
         self.secure_homes: dict[str, str] = {}  # by http origin
-        self._sections: Counter[str] = Counter()
-        self._canaries: set[str] = set()
+        self._canaries = Canaries(store.ledger)
 
     def follow(self, found: Discovery, visit: Visit, worth: int, before: Visit | None = None) -> None:
         """Offer the frontier all that the page leads to."""
@@ -43,7 +41,8 @@ class Follower:
             self._offer_same_page(found, page.canonical)
         if found.found_by != FoundBy.LEDGER:  # an orphan must not keep other pages linked
             self._offer_links(found, visit, page, worth, before)
-            self._offer_canaries(found)
+            for canary in self._canaries.called_for_by(found, visit, before):
+                self._frontier.offer(canary)
 
     def credit_ways(self, finders: Collection[str]) -> None:
         """A page on which a useful one was found is useful too, whatever it says itself, and so is the way to it."""
@@ -105,16 +104,3 @@ class Follower:
             self.secure_homes |= {twin: origin for twin in urls.origin_twins(found.url) if twin.startswith("http:")}
         home = self.secure_homes.get(origin)
         return home + found.url[len(origin) :] if home else ""
-
-    def _offer_canaries(self, found: Discovery) -> None:
-        """Ask each start folder, each origin and each large section for a page that cannot exist."""
-        section = urls.section(found.url)
-        if found.url != section and len(self._sections) < _MOST_SECTIONS:
-            self._sections[section] += 1
-        folders = [urls.origin(found.url) + "/" if found.depth else urls.folder(found.url)]
-        if self._sections[section] == _LARGE_SECTION and len(self._canaries) < _MOST_CANARIES:
-            folders.append(section)
-        for folder in folders:
-            if folder not in self._canaries:
-                self._canaries.add(folder)
-                self._frontier.offer(Discovery(folder + CANARY, 0, FoundBy.CANARY, is_guess=True))

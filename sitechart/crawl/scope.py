@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sitechart.core import urls
+from sitechart.core import actions, urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import MAX_HOPS, Discovery, FoundBy
-from sitechart.crawl import actions
 from sitechart.settings import Settings
 
 

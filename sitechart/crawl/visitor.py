@@ -42,9 +42,9 @@ class Visitor:
         before = task.before
         if not (before and self._may_reuse(before)):
             return self._with_public_view(self._get(task, {}))
-        headers = conditions(before.etag, before.last_modified) if task.is_trusted else {}
+        headers = conditions(before.etag, before.last_modified) if task.is_trusted and not task.is_due else {}
         download = self._with_public_view(self._get(task, headers))
-        if self._is_unchanged(before, download):
+        if not (task.is_due and before.rendering) and self._is_unchanged(before, download):
             return download._replace(is_unchanged=True)
         return self._get(task, {})._replace(public=download.public) if download.reply.status == 304 else download
 
@@ -59,12 +59,8 @@ class Visitor:
         served = self.classifier.answer(reply)
         if not served.page or not reply.is_html:
             return served
-        if (
-            not anonymous
-            and task.before
-            and self._may_reuse(task.before)
-            and served.directives == task.before.directives
-        ):
+        before = None if anonymous or task.is_due else task.before
+        if before and self._may_reuse(before) and served.directives == before.directives:
             page, rendering = self.renderer.render_or_reuse(task, reply, served.page)
         else:
             page, rendering = self.renderer.render(task, reply, served.page, anonymous)
@@ -75,9 +71,9 @@ class Visitor:
 
     def _get(self, task: Task, headers: dict[str, str]) -> Download:
         is_long_shot = task.is_guess and not task.before
-        request = Request(task.url, headers, html_only=True, retries=1 if is_long_shot else None)
+        request = Request(task.lent_by or task.url, headers, html_only=True, retries=1 if is_long_shot else None)
         reply, bounce = self.trips.get(request, task.cookies)
-        return Download(task, reply, bounce=bounce)
+        return Download(task, reply._replace(url=task.url), bounce=bounce)
 
     def _is_unchanged(self, before: Visit, download: Download) -> bool:
         reply = download.reply

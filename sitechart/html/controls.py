@@ -21,9 +21,11 @@ _MORE = "|".join(
         r"xem thêm|tải thêm|(ดู|โหลด|แสดง)เพิ่ม|(muat|lihat|tampilkan) lebih banyak|और (देखें|दिखाएं|लोड)|(عرض|تحميل) المزيد",
     ]
 )
+PERIOD = "month|week|monat|woche|mois|semaine|m[eê]s|mese|semana|settimana|maand"  # of a calendar, which may be empty
 # These also label carousels and menus, so they are tried only on a page that is rendered anyway.
 _NEXT = (
-    r"((go to )?next( page| slides?| items?| results?)?|older|more|(show|view|see) all( [^\t]{1,40})?"
+    rf"((go to )?next( page| slides?| items?| results?)?|(next|nächste[rs]?|próxim[ao]|volgende) ({PERIOD})"
+    rf"|({PERIOD}) (suivante?|siguiente|successiv[ao])|older|more|(show|view|see) all( [^\t]{{1,40}})?"
     r"|weiter|nächste( seite)?|mehr|(page )?suivante?|siguiente"
     r"|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|nästa|neste|næste|seuraava|następna|další|далее|следующая"
     r"|sonraki|次へ|次のページ|次|下一[页頁]|更多|다음|tiếp|ถัดไป|berikutnya|अगला)"

@@ -17,7 +17,7 @@ _SAMPLES_OF_A_SERIES = 24  # a calendar may be empty for a year, in both directi
 _EARNED = {Worth.CONTENT: 10, Worth.NUMBER: 1}
 _MANY_LINKS, _SAMPLES_OF_A_PAGE = 10, 2
 _LEAST_SPARE, _SPARE_SHARE = 60, 0.02  # of the useful pages
-_DAYS_OF_A_ROUND = 28
+DAYS_OF_A_ROUND = 28
 _MANY_PARAMETERS = 3
 _DEEPEST = 6  # or a path that grows would start a new group at each step
 _SUFFIX = re.compile(r"\.[a-z]{1,4}$")
@@ -176,7 +176,7 @@ def owed_to_a_page(worths: list[int], waiting: int) -> int:
     return max(samples + sum(map(earned_by, worths)) - len(worths), 0)
 
 
-def has_its_turn(url: str, since: float, now: float, days: int = _DAYS_OF_A_ROUND) -> bool:
+def has_its_turn(url: str, since: float, now: float, days: int = DAYS_OF_A_ROUND) -> bool:
     """Each link has one day in a round, so all are requested within a month, however seldom the runs are."""
     first, last = int(since // 86400) + 1, int(now // 86400)
     return (luck(url) - first) % days <= last - first

@@ -35,7 +35,10 @@ class PublishedFiles:
         store, is_first = self._store, not self._store.ledger.has_pages()
         remote = SitemapFiles(trips.fetcher, next(iter(trips.scope.starts)))
         earlier = EarlierSitemap(self._settings.sitemap, self._files, remote, trips.rewrite)
-        store.ledger.note_files(earlier.entries())
+        entries = earlier.entries()
+        if store.get("files") and not store.get("last_run"):  # version 0.1 did not mark its files as its own
+            entries = (entry._replace(taken_over=None) for entry in entries)
+        store.ledger.note_files(entries)
         self._files, self._ours = earlier.files, self._ours | earlier.our_parts
         if earlier.is_foreign or is_first:
             store.set("extensions", sorted(earlier.extensions.union(store.get("extensions", ()))))

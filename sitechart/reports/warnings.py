@@ -24,7 +24,13 @@ _WARNINGS = {
     Flag.RENDER_TROUBLE: "not wholly rendered",
     Flag.CAPPED: "still giving links at browser.max_expansions",
     Flag.SHELL_BLOCKED: "kept from rendering by robots.txt, which stops search engines too",
-    Flag.DATA_BLOCKED: "rendered without data that robots.txt forbids, so links may be missing",
+    Flag.DATA_BLOCKED: "rendered without data that robots.txt forbids, so links may be missing;"
+    " allow it there, or add it to browser.ignore_requests",
+    Flag.HELD_BACK: "with a request that was not sent, since it may write. If it only reads, add it to"
+    " browser.safe_posts; if not, to browser.ignore_requests",
+    Flag.SOCKET: "with a WebSocket or an event stream, which Chrome is refused. Name the pages behind it in"
+    " crawl.seed_sitemaps, and add it to browser.ignore_requests",
+    Flag.LATE: "still loading when the wait ended; raise browser.settle",
     Flag.LEFT_ALONE: 'with a pager or "view more" that was not followed; browser.more_selectors can name it',
 }
 _NOTES = {
@@ -59,12 +65,12 @@ def notes(listing: Listing, flagged: Flagged) -> Iterator[str]:
 
 def why_only_one(night: Night, left_out: Mapping[str, int]) -> str:
     if reason := next(iter(left_out), None):
-        return f"Only one page is listed. Of the others, the commonest fate is that {describe(reason)}"
+        return f"Only one page is listed. Of the others, the commonest fate is that {describe(reason)}."
     visit = night.store.stage.visit(night.store.stage.landing(night.starts[0]))
     links = [link for link in visit.page.links if link != visit.url] if visit and visit.page else []
     if hosts := Counter(map(urls.authority, links)):
         commonest = hosts.most_common()[0][0]
-        return f"Only one page is listed: its links lead elsewhere, mostly to {commonest}; see crawl.allowed_hosts"
+        return f"Only one page is listed: its links lead elsewhere, mostly to {commonest}; see crawl.allowed_hosts."
     return "Only one page is listed: it has no links to follow. Are they nofollow, or made by a script?"
 
 

@@ -102,6 +102,12 @@ class Browser:
     render_urls: Patterns = setting(
         [], many(checks.pattern), "Regular expressions for URLs that `auto` always renders."
     )
+    safe_posts: Patterns = setting(
+        [], many(checks.pattern), "Regular expressions for URLs where a page's POST only reads, and may always be sent."
+    )
+    ignore_requests: Patterns = setting(
+        [], many(checks.pattern), "Regular expressions for a page's requests that are neither sent nor warned of."
+    )
     binary: str | Path | None = setting(None, checks.program, "Chrome or Chromium, if it is not found by itself.")
     driver: str | Path | None = setting(None, checks.program, "chromedriver, if it is not found by itself.")
     remote_url: str | None = setting(None, checks.url, "A Selenium Grid to render on.")
@@ -282,6 +288,7 @@ class Settings:
             (crawl.ignore_selectors, crawl.drop_params, crawl.follow_nofollow, sitemap.read_by, sitemap.list_private),
             (sitemap.skip_selectors, sitemap.images, sitemap.videos, sitemap.news, sitemap.documents),
             (browser.mode, browser.more_selectors, browser.render_urls, browser.max_expansions, browser.settle),
+            (browser.safe_posts, browser.ignore_requests),
         )
         return digest(repr(reading).encode())[:8]
 

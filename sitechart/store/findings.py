@@ -58,6 +58,9 @@ class Flag(Enum):
         f"url || ' asks for ' || {of_rendering('blocked_data')}",
     )
     LEFT_ALONE = f"{of_rendering('left_alone')} != ''", f"url || ': ' || {of_rendering('left_alone')}"
+    HELD_BACK = f"{of_rendering('held_back')} != ''", f"url || ' asks for ' || {of_rendering('held_back')}"
+    SOCKET = f"{of_rendering('socket')} != ''", f"url || ' opens ' || {of_rendering('socket')}"
+    LATE = of_rendering("is_late"), "url"
     PART_BLOCKED = (
         f"{of_rendering('blocked')} != '[]' AND {of_rendering('blocked_data')} = '' AND need != :shell",
         f"url || ' asks for ' || {of_rendering('blocked[0]')}",

@@ -88,6 +88,10 @@ class Ledger:
     def listed_among(self, wanted: Iterable[str]) -> list[str]:
         return list(self._db.column(f"SELECT url FROM ledger WHERE listed AND url {AMONG}", as_list(wanted)))
 
+    def any_found_on(self, url: str, links: Iterable[str]) -> bool:
+        """Whether this page is the way to any of them."""
+        return bool(self._db.value(f"SELECT 1 FROM ledger WHERE found_on = ? AND url {AMONG}", url, as_list(links)))
+
     def links(self, url: str) -> list[str]:
         packed = self._db.value(f"SELECT links FROM ledger v {WITH_PAGE} WHERE url = ?", url)
         return unpack_links(packed) if packed else []

@@ -21,7 +21,6 @@ from sitechart.store.judging import Judging
 from sitechart.store.ledger import Ledger
 from sitechart.store.outbox import Outbox
 from sitechart.store.queue import Queue
-from sitechart.store.samples import Samples
 from sitechart.store.stage import Stage
 
 _STAGE_TABLES = ("urls", "visits", "left_out", "dates", "seed_dates", "moves", "changes")
@@ -41,7 +40,7 @@ class Store:
         self._committed_at = time.monotonic()
         self.queue, self.stage, self.ledger = Queue(db), Stage(db), Ledger(db)
         self.judging, self.dating, self.findings = Judging(db), Dating(db), Findings(db)
-        self.samples, self.outbox, self.auditing = Samples(db), Outbox(db), Auditing(db)
+        self.outbox, self.auditing = Outbox(db), Auditing(db)
 
     def get(self, key: str, default: Any = None) -> Any:
         if key in self._lessons:
@@ -86,7 +85,6 @@ class Store:
             self._db.execute(f"DELETE FROM {table}")
         if tidies:
             self.stage.delete_unused_pages()
-            self.samples.forget_outdated()
         self.checkpoint()
         return resumes
 

@@ -142,6 +142,7 @@ MIGRATIONS = [
 
     -- The stage starts empty. `grp` is the number of the link's group, and `luck` picks the group's samples.
     DROP TABLE urls;
+    DROP TABLE samples;
     DELETE FROM visits;
     DELETE FROM left_out;
     CREATE TABLE urls (

@@ -1,10 +1,11 @@
 import json
+import time
 from itertools import count
 
 import pytest
 
 from tests.support.scripts import article, found, scripted
-from tests.support.server import Answer, page, prose, script
+from tests.support.server import WORDS, Answer, page, prose, script
 
 
 def test_a_list_that_a_script_fills_moves_the_date_and_a_widget_does_not(project, site, days_later):
@@ -129,3 +130,52 @@ def test_an_error_sent_with_a_200_is_a_failed_render(project, site, answer):
     site["/rows"] = answer
     assert project.run("-q", "--force") == found(1, 2)
     assert "failed, and kept" in project.output
+
+
+def test_text_in_the_bundle_is_not_spared_after_a_deploy(project, site):
+    site.update({"/": page("home", *(f"/post/{n}" for n in range(8)))})
+    site.update({f"/post/{n}": scripted("", '<script defer src="/app.js"></script>') for n in range(8)})
+    texts = {n: f"<h1>Post {WORDS[n]}</h1>{prose(n)}" for n in range(8)}
+
+    def deploy():
+        site["/app.js"] = script(f"add({json.dumps(texts)}[location.pathname.slice(6)] ?? '<h1>Nothing here')")
+        return project.run()
+
+    deploy()
+    texts[7] += "<p>A correction."
+    del texts[6]
+    assert "/post/6" not in deploy() + project.run()
+    assert [path for path, date in project.dates.items() if date] == ["/post/7"]
+
+
+def test_a_rendering_has_its_turn_though_nothing_it_read_has_changed(project, site, days_later):
+    starts = int(time.time() * 1000) + 4000  # by Chrome's clock, which goes on as it is
+    site["/"] = page("home", "/offers")
+    site["/offers"] = Answer(scripted(f"add('<h1>Offers' + (Date.now() > {starts} ? link(1) : ''))"), etag=True)
+    project.run()
+    time.sleep(max(starts / 1000 - time.time(), 0))
+    days_later(28)
+    assert "/p-1" in project.run()
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [Answer(status=400), Answer(status=403), Answer('{"data": {"job": null}, "errors": [{"message": "down"}]}')],
+)
+def test_an_apis_error_is_no_edit(project, site, failure):
+    code = """fetch('/graph' + 'ql', {method: 'POST', body: '{ job }'}).then(got => got.json())
+        .then(({data}) => data.job.text).catch(() => '<h1>Sorry</h1>').then(text => add(link(1) + text))"""
+    site.update({"/": scripted(code), "/graphql": json.dumps({"data": {"job": {"text": "<h1>Welder</h1>"}}})})
+    project.run()
+    dates, site["/graphql"] = project.dates, failure
+    project.run("-q")
+    assert project.dates == dates
+    assert "failed, and kept" in project.output
+
+
+def test_a_short_answer_that_differs_only_in_digits_is_a_change(project, site):
+    code = "get('search', {method: 'POST'}).then(JSON.parse).then(({ids}) => add(ids.map(id => link(id)).join('')))"
+    site.update({"/": scripted(code), "/search": '{"count":2,"ids":[101,102]}'})
+    project.run()
+    site["/search"] = '{"count":2,"ids":[102,103]}'
+    assert "/p-103" in project.run()

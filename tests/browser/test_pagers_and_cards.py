@@ -155,3 +155,15 @@ def test_a_timer_that_looks_at_the_clock_is_waited_out(project, site):
         b.onclick = () => { b.remove(); due = Date.now() + 400; setTimeout(check, 400) }"""
     site["/"] = article("home", code, '<button id="b">View more</button>')
     assert project.run() == found(1)
+
+
+def test_an_arrow_that_holds_an_icon_is_pressed(project, site):
+    html = '<div id="b" class="swiper-button-next"><svg width="9" height="9"></svg></div>'
+    site["/"] = article("home", "let n = 0; b.onclick = () => n < 2 && add(link(++n))", html)
+    assert project.run() == found(1, 2)
+
+
+def test_a_calendar_is_turned_past_its_empty_months(project, site):
+    code = "let month = 0; b.onclick = () => (r.innerHTML = [1, 6].includes(++month) ? link(month) : '')"
+    site["/"] = article("home", code, '<button id="b" title="Next month">›</button>')
+    assert project.run() == found(1, 6)

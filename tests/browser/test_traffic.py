@@ -1,7 +1,9 @@
 from itertools import pairwise
 
-from tests.support.scripts import found, scripted
-from tests.support.server import Answer, page, prose, redirect, script
+import pytest
+
+from tests.support.scripts import article, found, scripted
+from tests.support.server import Answer, links, page, prose, redirect, script
 
 
 def test_chrome_has_no_network_of_its_own(project, site, other, forbidden, monkeypatch):
@@ -41,3 +43,29 @@ def test_an_app_whose_data_needs_credentials_is_private(project, site, monkeypat
     site.update({"/": page("home", "/inbox"), "/inbox": scripted("get('mail').then(add)")})
     site["/mail"] = lambda hit: prose("mail") if hit.headers["Authorization"] else Answer(status=401)
     assert project.run() == project.run() == ["/"]
+
+
+def test_a_socket_of_the_sites_own_is_said_and_a_chats_is_not(project, site, other):
+    site["/"] = article("home", f"add(link(1)); new WebSocket('{other.origin}'.replace('http', 'ws'))") + links("/live")
+    site["/live"] = scripted(
+        "add('<h1>Live</h1>'); new WebSocket(location.origin.replace('http', 'ws') + '/fe' + 'ed')"
+    )
+    project.run("-q")
+    assert "1 page with a WebSocket" in project.output
+    assert f"/live opens {site.origin}/feed" in project.output
+    project.run("-q", browser={"ignore_requests": "/feed"})
+    assert project.output == ""
+
+
+def test_data_that_an_api_hosts_robots_txt_forbids_is_said(project, site, other):
+    other["/robots.txt"] = "User-agent: *\nDisallow: /"
+    site["/"] = article("home", f"add(link(1)); fetch('{other.origin}' + '/rows').catch(() => 0)")
+    project.run("-q")
+    assert f"asks for {other.origin}/rows" in project.output
+
+
+@pytest.mark.own_chrome
+def test_a_proxy_variable_does_not_come_between_us_and_chrome(project, site, forbidden, monkeypatch):
+    monkeypatch.setenv("http_proxy", forbidden.origin)
+    site["/"] = scripted("add(link(1))")
+    assert project.run() == found(1)

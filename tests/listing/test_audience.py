@@ -114,7 +114,7 @@ def test_the_index_says_when_each_part_last_changed(project, site, days_later):
 
 
 def test_a_sitemap_outside_its_urls_folder_is_said_unless_robots_txt_names_it(project, site):
-    site.plain("/")
+    site.update({"/": page("home", "/a"), "/a": page("a")})
     project.run("-q", sitemap={"base_url": site.origin + "/maps"})
     assert "outside the sitemap's folder" in project.output
     site["/robots.txt"] = f"Sitemap: {site.origin}/maps/sitemap.xml"

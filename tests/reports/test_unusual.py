@@ -107,3 +107,11 @@ def test_sixty_nights_of_a_healthy_site_are_silent(project, site, days_later):
         assert len(project.run("-q")) == 3 + len(jobs) + len(posts)
         assert (night, project.output) == (night, "")
         days_later(1)
+
+
+def test_cron_hears_of_a_sitemap_of_one_page_unless_that_is_meant(project, site):
+    site.plain("/")
+    project.run("-q")
+    assert "Only one page is listed" in project.output
+    project.run("-q", crawl={"max_depth": 0})
+    assert project.output == ""

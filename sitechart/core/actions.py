@@ -47,6 +47,11 @@ def looks_like_action(url: str) -> bool:
     return bool(_DEED_ANYWHERE.search(url, len(urls.origin(url))) or is_action(url))
 
 
+def words_of(name: str) -> list[str]:
+    """In small letters, from a name such as addToCart or add_to_cart."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
 def _deleting_segments(url: str) -> list[str]:
     """As in /posts/7/delete or /deletePost.php?id=7, but not in /how-to-delete-files or /sql-delete.html."""
     _, path, query = urls.split(url)
@@ -55,7 +60,7 @@ def _deleting_segments(url: str) -> list[str]:
     has_number = re.search("[0-9]", path + query)
 
     def deletes(segment: str) -> bool:
-        words = [word.lower() for word in _WORD.findall(segment.partition(".")[0])]
+        words = words_of(segment.partition(".")[0])
         return bool(words == ["del"] and has_number) or (len(words) <= 2 and not _DELETING_VERBS.isdisjoint(words))
 
     return list(filter(deletes, path.split("/")))

@@ -8,13 +8,14 @@ import os
 import sys
 import threading
 import time
+from argparse import Namespace
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from importlib import import_module
 from typing import Self
 
-from sitechart.cli.arguments import options_from, parse_arguments, settings_from
+from sitechart.cli.arguments import data_folder, options_from, parse_arguments, settings_from
 from sitechart.cli.console import Console
 from sitechart.cli.process import prepare_process
 from sitechart.core.errors import Busy, SitechartError
@@ -63,6 +64,7 @@ lazy from sitechart.reports.audit import Audit
 lazy from sitechart.reports.explain import explain
 lazy from sitechart.reports.faults import audit_lines
 lazy from sitechart.reports.jsonl import records
+lazy from sitechart.reports.verdict import note_failure
 lazy from sitechart.store.lifecycle import Store
 lazy from sitechart.store.location import opened_store
 lazy from sitechart.store.queue import Progress, Queued
@@ -400,15 +402,22 @@ def main(argv: Sequence[str] | None = None) -> int:
                 log.error("%s", error)
                 return error.exit_code
         except SitechartError as error:
-            console.fail(error)
-            return error.exit_code
+            return _fail(error, console, arguments)
         except OSError as error:
-            log.error("%s: %s", error.strerror or error, error.filename or "check the disk and its permissions")
-            return 1
+            cause = f"{error.strerror or error}: {error.filename or 'check the disk and its permissions'}"
+            return _fail(SitechartError(cause), console, arguments)
         except KeyboardInterrupt:
-            log.error("interrupted; the sitemap is whole, and a run in the next hours goes on from here")
-            os._exit(1)  # a worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt
+            cause = "interrupted; the sitemap is whole, and a run in the next hours goes on from here"
+            # A worker may be in a DNS look-up or a TLS handshake, which nothing can interrupt.
+            os._exit(_fail(SitechartError(cause), console, arguments))
     return 0
+
+
+def _fail(error: SitechartError, console: Console, arguments: Namespace) -> int:
+    console.fail(error)
+    if not (error.is_reported or arguments.explain or arguments.dry_run or arguments.audit):
+        note_failure(data_folder(arguments), str(error))
+    return error.exit_code
 
 
 if __name__ == "__main__":

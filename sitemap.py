@@ -195,7 +195,7 @@ def are_stamped(dates: Iterable[int]) -> bool:
     return bool(given) and (most[-1] - most[0] if len(given) > 1 else time.time() - given[0]) < _ONE_RUN
 
 
-def read_sitemap(data: bytes, on_breach: Callable[[str], None] = lambda _: None) -> Iterator[Location]:
+def read_sitemap(data: bytes, on_breach: Callable[[str], None] = lambda _: None, name: str = "") -> Iterator[Location]:
     """Each URL in a sitemap, index, RSS or Atom feed, text list or CSV.
 
     Raises ValueError for a bad file, after yielding what could be read. `on_breach` hears what search engines may mind.
@@ -220,7 +220,7 @@ def read_sitemap(data: bytes, on_breach: Callable[[str], None] = lambda _: None)
     if b"<" in data[:4]:
         yield from _XmlReader(on_breach).read(data)
     else:
-        yield from map(Location, read_url_list(decode(data, "utf-8")[0]))
+        yield from map(Location, read_url_list(decode(data, "utf-8")[0], name.lower().endswith(".txt")))
 
 
 class _XmlReader:
@@ -239,6 +239,7 @@ class _XmlReader:
     def __init__(self, on_breach: Callable[[str], None]) -> None:
         self._on_breach = on_breach
         self._open = [""]
+        self._namespaces = {"xml": ""}  # by prefix
         self._url = self._lastmod = ""
         self._extensions: dict[str, Any] = {}
         self._text: list[str] = []
@@ -263,7 +264,15 @@ class _XmlReader:
         raise ValueError("it is an HTML page" if name.lower() == "html" else "it has a DTD, which no sitemap needs")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        name, parent = name.rpartition(":")[2], self._open[-1]
+        (prefix, _, name), parent = name.rpartition(":"), self._open[-1]
+        if attributes:
+            self._namespaces |= {key[6:]: value for key, value in attributes.items() if key.startswith("xmlns:")}
+        if prefix and prefix not in self._namespaces:
+            self._on_breach(
+                f'it does not declare the prefix "{one_line(prefix, 30)}", so search engines cannot read it'
+            )
+        elif prefix in _EXTENSIONS and self._namespaces[prefix] != _EXTENSIONS[prefix]:
+            self._on_breach(f'the namespace of "{prefix}" is not {_EXTENSIONS[prefix]}')
         if not parent and name not in self._ROOTS:
             raise ValueError(f"it is no sitemap or feed: its root is <{one_line(name, 30)}>")
         if not parent and name in ("urlset", "sitemapindex") and _NAMESPACE not in attributes.values():

@@ -73,17 +73,20 @@ api.clickCards = async ({ sort, from, isFirst, barrenBySort }) => {
   if (isFirst) cards = findCards().filter((card) => sortOf(card) === sort);
   const count = ({ known }) => (barrenBySort[sort] = recorded > known ? -BARREN_CARDS : (barrenBySort[sort] ?? 0) + 1);
   const report = (state, next) => ({ state, next, barrenBySort, routes: api.routes() });
-  if (awaited) count(awaited);
+  const last = awaited;
   awaited = null;
+  // Some routers never recover from a navigation that was stopped, so a card may need a fresh page.
+  if (last?.known === recorded && !last.isFresh && barrenBySort[sort] < 0) return report("lost", from - 1);
+  if (last) count(last);
   for (let at = from; at < cards.length; at++) {
     const card = cards[at];
     if (barrenBySort[sort] >= BARREN_CARDS) break;
     if (at - from >= CARDS_AT_ONCE) return report("busy", at);
-    const [click, wasShown] = [{ known: recorded }, card.isConnected];
+    const [click, wasShown] = [{ known: recorded, isFresh: isFirst && at === from }, card.isConnected];
     card.click();
     await tick();
     const isUntried = !(sort in barrenBySort) && Object.keys(barrenBySort).length < MAX_AWAITED_SORTS;
-    if (recorded === click.known && !wasShown && !(isFirst && at === from)) return report("lost", at);
+    if (recorded === click.known && !wasShown && !click.isFresh) return report("lost", at);
     if (recorded === click.known && (isUntried || barrenBySort[sort] < 0)) return (awaited = click), report("busy", at + 1);
     count(click);
   }

@@ -3,6 +3,7 @@
 import argparse
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from sitechart.core.errors import SettingsError
 from sitechart.core.options import Options
 from sitechart.core.version import __version__
 from sitechart.settings import Settings, checks
+from sitechart.settings.loading import read_toml
 
 
 def parse_arguments(argv: Sequence[str] | None) -> argparse.Namespace:
@@ -74,6 +76,17 @@ def options_from(arguments: argparse.Namespace) -> Options:
         quick=arguments.quick,
         jsonl=arguments.jsonl,
     )
+
+
+def data_folder(arguments: argparse.Namespace) -> Path:
+    """As far as that can be told when the settings may be bad."""
+    default = Path("crawl_data")
+    if not arguments.config:
+        return default
+    folder: Path = arguments.config.parent
+    with suppress(SettingsError, KeyError, TypeError, ValueError):
+        return folder / checks.path(read_toml(arguments.config)["data"]["dir"])
+    return folder / default
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:

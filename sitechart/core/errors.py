@@ -5,6 +5,7 @@ class SitechartError(Exception):
     """The run failed, or its result was withheld."""
 
     exit_code = 1
+    is_reported = False  # the reports tell of it already
 
 
 class SettingsError(SitechartError):

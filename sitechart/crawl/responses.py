@@ -87,8 +87,13 @@ class ResponseClassifier:
             return _visit(reply, Reason.BAD_RESPONSE, f"{reply.summary} with Location: {written}")
         if reply.status != 200:
             return _visit(reply, Reason.NOT_FOUND if reply.status in (404, 410) else Reason.HTTP_ERROR, reply.summary)
-        if reply.is_html or (self.settings.sitemap.documents and is_document(reply.url, reply.headers)):
+        if reply.is_html:
             return None
+        if is_document(reply.url, reply.headers):
+            if self.settings.sitemap.documents:
+                return None
+            if noindex := self.parser.parse_headers(reply).noindex:  # which an audit must know
+                return _visit(reply, Reason.NOINDEX, noindex)
         return _visit(reply, Reason.NOT_HTML, one_line(media_type(reply.headers), 100))
 
     def _as_failure(self, before: Visit, visit: Visit, reply: Reply) -> tuple[Visit, Visit] | None:

@@ -29,6 +29,7 @@ class SitemapFile:
     parts: list[str] = field(default_factory=list)
     breaches: dict[str, None] = field(default_factory=dict)  # of the protocol, each once
     error: str = ""
+    is_ours: bool = False
 
 
 class SitemapFiles:
@@ -63,11 +64,12 @@ class SitemapFiles:
         if reply.status == 304 or digest(reply.body) == known_hash:
             self.read[name], file.parts = self._earlier[name], parts
             return
-        if not file.is_the_owners and (reply.status in (404, 410) or is_ours(reply.body)):
+        file.is_ours = is_ours(reply.body)
+        if not file.is_the_owners and (reply.status in (404, 410) or file.is_ours):
             return
         if reply.failure or reply.status != 200:
             raise ValueError(describe(reply.failure, reply.detail) if reply.failure else reply.summary)
-        for location in read_sitemap(reply.body, file.breaches.setdefault):
+        for location in read_sitemap(reply.body, file.breaches.setdefault, name):
             if not location.is_sitemap:
                 file.pages.append(location)
             elif url := urls.resolve(location.url, file.base):

@@ -14,8 +14,8 @@ from sitechart.html.tree import Element
 Meta = Mapping[str, list[str]]
 
 VIDEO_FIELDS = ("thumbnail_loc", "title", "description", "content_loc", "player_loc", "duration", "publication_date")
-_MAX_IMAGES, _MAX_VIDEOS = 1000, 100
-_MAX_DURATION = 28_800
+MAX_IMAGES, _MAX_VIDEOS = 1000, 100
+MAX_DURATION = 28_800
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original")
 _PICTURE = re.compile(r"/[^/:]*\.(?:jpe?g|png|gif|webp|avif|bmp|svg)$", re.IGNORECASE)  # and no wiki's File:Oak.jpg
 # As S3, Google Cloud, CloudFront, Azure, Akamai and nginx write it.
@@ -42,7 +42,7 @@ def images(main: Element, base: Base, url: str) -> list[str]:
         else:
             own.append(_image_source(image))
     found = base.all(own or (thumbnails if len(thumbnails) == 1 else []))
-    return [each for each in found if len(each) <= urls.MAX_LENGTH][:_MAX_IMAGES]
+    return [each for each in found if len(each) <= urls.MAX_LENGTH][:MAX_IMAGES]
 
 
 def _image_source(image: Element) -> str:
@@ -90,7 +90,7 @@ def _video_elements(root: Element) -> Iterator[Node]:
 def _seconds(duration: str) -> str:
     parts = _DURATION.fullmatch(duration)
     total = sum(int(part or 0) * unit for part, unit in zip(parts.groups(), (3600, 60, 1), strict=True)) if parts else 0
-    return str(total) if 0 < total <= _MAX_DURATION else ""
+    return str(total) if 0 < total <= MAX_DURATION else ""
 
 
 def news(root: Element, nodes: list[Node], meta: Meta, title: str, url: str) -> dict[str, str]:

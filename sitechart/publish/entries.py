@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from sitechart.core import urls
 from sitechart.core.dates import write_date
 from sitechart.core.files import safe_name
+from sitechart.core.languages import is_hreflang
 from sitechart.core.records import Entry
 from sitechart.listing.audience import Audience
 from sitechart.listing.dates import APPEARED
@@ -92,4 +93,6 @@ def _versions(store: Store, url: str, alternates: Mapping[str, str]) -> dict[str
             our_names |= dict.fromkeys(naming_us, url)
     if url not in versions.values():
         versions |= our_names
-    return dict(sorted(versions.items())) if len(set(versions.values())) > 1 else {}
+    versions = {language: target for language, target in versions.items() if is_hreflang(language)}
+    is_whole = url in versions.values() and len(set(versions.values())) > 1
+    return dict(sorted(versions.items())) if is_whole else {}

@@ -29,6 +29,7 @@ from sitechart.reports.rotation import Rotation
 from sitechart.reports.stats import Stats
 from sitechart.reports.summary import write_reports
 from sitechart.reports.unusual import Unusual
+from sitechart.reports.verdict import note_failure, note_start
 from sitechart.settings import Settings
 from sitechart.store.lifecycle import Phase, Store
 
@@ -38,6 +39,8 @@ _CHANGES_SHOWN = 1000
 def prepare_run(settings: Settings, options: Options, store: Store, trips: RoundTrips) -> PublishedFiles:
     """Before the crawl: bring the ledger up to the files on disk."""
     files = PublishedFiles(settings, store)
+    if options.writes and not options.quick:
+        note_start(settings.data.dir)
     if options.remembers:
         unread = files.tell_ledger(trips)
         if not options.force:
@@ -69,7 +72,10 @@ def finish_run(
     stats = _report(night, _notify(night, visitor.trips.fetcher, stats) if is_published else stats)
     error = error or (_run_command(night) if is_published else None)
     error = error or (audit_faults(store, stats) if audit else None)
-    return stats, error or (strict_faults(store, stats) if night.options.strict else None)
+    error = error or (strict_faults(store, stats) if night.options.strict else None)
+    if error:
+        error.is_reported = True
+    return stats, error
 
 
 class _Publication:
@@ -179,7 +185,7 @@ def _report(night: Night, stats: Stats) -> Stats:
     if night.options.reports_apart and not stats.quick:
         stats = replace(stats, report=str(folder / "report.html"))
     if night.options.writes or stats.report:
-        write_reports(night.store, stats, folder)
+        write_reports(night.settings, night.store, stats, folder)
     night.store.checkpoint()
     return stats
 
@@ -191,6 +197,7 @@ def _run_command(night: Night) -> SitechartError | None:
         if night.settings.sitemap.on_change:
             run_on_change(night.settings)
     except SitechartError as error:
+        note_failure(night.settings.data.dir, str(error), is_published=True)
         return error
     night.store.set("on_change_due", False)
     night.store.checkpoint()

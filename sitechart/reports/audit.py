@@ -25,7 +25,7 @@ from sitechart.sitemap import are_stamped
 from sitechart.store.auditing import Audited
 from sitechart.store.lifecycle import Store
 
-_LEAST_STAMPED = 3
+_LEAST_STAMPED, _NEARLY_ALL = 3, 0.8
 _AT_ONCE = 200
 _PERMANENT = (301, 308)
 _KINDS = {
@@ -53,9 +53,10 @@ class Audit:
         for file in SitemapFiles(self._visitor.trips.fetcher, home).walk(
             [SitemapFile(self._source, is_the_owners=True)]
         ):
-            if file.error and not (file.nesting or file.pages or file.parts):
+            is_empty = not (file.nesting or file.pages or file.parts)
+            if is_empty and (file.error or self._is_of_old_urls):
                 error = SettingsError if isinstance(file.source, Path) else SitechartError
-                raise error(f"--audit: cannot read {file.source}: {file.error}")
+                raise error(f"--audit: cannot read {file.source}: {file.error or 'it holds no URL'}")
             self._take(file)
         return (entry.url for entry in auditing.entries())
 
@@ -63,7 +64,8 @@ class Audit:
         auditing, name = self._store.auditing, str(file.source)
         resolved = [(page, urls.resolve(page.url, file.base)) for page in file.pages]
         dates = [read_date(page.lastmod) for page in file.pages if page.lastmod]
-        is_stamped = len(dates) >= _LEAST_STAMPED and are_stamped(dates)
+        has_most = len(dates) >= max(_LEAST_STAMPED, _NEARLY_ALL * len(file.pages))
+        is_stamped = has_most and not file.is_ours and are_stamped(dates)
         known = ((page, url, self._visitor.trips.rewrite(url) or url) for page, url in resolved if url)
         auditing.add(
             Audited(urls.key(url), url, written, page.lastmod, name, is_stamped) for page, written, url in known
@@ -95,6 +97,7 @@ class Audit:
             auditing.note(
                 Issue(issues.MISSING, url, "it belongs in the sitemap", page) for url, page in auditing.lacking()
             )
+        auditing.keep_worst(issues.AUDIT_KINDS)
         totals = auditing.totals()
         return {kind: totals[kind] for kind in issues.AUDIT_KINDS if totals[kind]}
 

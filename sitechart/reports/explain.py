@@ -1,6 +1,5 @@
 """`--explain URL`: what became of a URL, by the last run or else by the ledger. No request is made."""
 
-import re
 from collections.abc import Iterator
 
 from sitechart.core import urls
@@ -13,6 +12,7 @@ from sitechart.core.tokens import without_tokens
 from sitechart.crawl.rewriting import Cleaner
 from sitechart.crawl.scope import Scope
 from sitechart.listing.audience import Audience
+from sitechart.reports.patterns import exactly
 from sitechart.reports.warnings import with_rule
 from sitechart.settings import Settings
 from sitechart.store.ledger import Standing
@@ -61,7 +61,7 @@ class _Explanation:
         standing, visit = self._store.ledger.standing(found.url), self._store.visit(found.url)
         yield (verdict := self._verdict(found.url, standing))
         if any(f"({reason})" in verdict for reason in {*NO_PAGE, Reason.PUT_OFF}):
-            yield f"To list it all the same, add to [crawl]: keep = ['{re.escape(urls.place(found.url))}$']"
+            yield f"To list it all the same, add '{exactly(found.url)}' to crawl.keep"
         if visit:
             yield from _visited(visit, is_listed=verdict == "Listed")
         if standing and standing.unlinked_since:

@@ -22,7 +22,9 @@ def audit_lines(store: Store, stats: Stats) -> list[str]:
 
 def audit_faults(store: Store, stats: Stats) -> FaultsFound | None:
     faults = stats.audit_faults
-    verdict = f"{stats.audited} has {counted(faults, 'fault')}; all are in {stats.report} and issues.csv beside it"
+    verdict = (
+        f"{stats.audited} has {counted(faults, 'fault')}, the worst first. All are in {stats.report} and issues.csv"
+    )
     return FaultsFound("\n".join([verdict, *audit_lines(store, stats)])) if faults else None
 
 

@@ -22,9 +22,9 @@ DUPLICATE_TITLE, MISSING_TITLE, SLOW, ORPHAN = "duplicate title", "missing title
 DEAD, REDIRECTED, NOINDEX, BLOCKED = "dead entry", "redirected entry", "noindex entry", "blocked entry"
 NOT_CANONICAL, NO_PAGE, UNLINKED = "entry that is not canonical", "entry that is no page", "orphan entry"
 MISSING, FALSE_DATE, BREACH = "missing page", "false date", "breach of the protocol"
-AUDIT_KINDS = (
-    *(DEAD, REDIRECTED, NOINDEX, BLOCKED, NOT_CANONICAL, NO_PAGE, UNLINKED),
-    *(MISSING, FALSE_DATE, BREACH, MOVED, UNCHECKED),
+AUDIT_KINDS = (  # in the order in which to mend them
+    *(BREACH, DEAD, BLOCKED, NOINDEX, REDIRECTED, MISSING),
+    *(NOT_CANONICAL, NO_PAGE, FALSE_DATE, UNLINKED, MOVED, UNCHECKED),
 )
 
 

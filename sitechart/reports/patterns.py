@@ -7,6 +7,7 @@ from sitechart.core import urls
 from sitechart.core.text import counted
 from sitechart.crawl.night import Night
 
+_ANY_SITE = "^https?://[^/]+"
 _MOST = 200
 _LEAST_NEW_PAGES = 2  # for a warning; one may be the page that all the others repeat
 
@@ -17,7 +18,7 @@ def put_off(night: Night) -> tuple[list[dict[str, Any]], list[str]]:
     rows, warnings = [], []
     for number, group, skipped, example in sorted(night.put_off, key=lambda each: -each.skipped)[:_MOST]:
         requested, listed, new = yields.get(number, (0, 0, 0))
-        overrule = f"keep = ['{_expression(example)}']"
+        expression = like(example)
         rows.append(
             {
                 "pattern": group.pattern,
@@ -25,20 +26,29 @@ def put_off(night: Night) -> tuple[list[dict[str, Any]], list[str]]:
                 "skipped": skipped,
                 "example": example,
                 "verdict": f"gave {counted(listed, 'page')}" + (", behind pages that are not listed" * group.is_detour),
-                "overrule": overrule,
+                "overrule": f"keep = ['{expression}']",
             }
         )
         if new >= _LEAST_NEW_PAGES and not group.is_detour:
             warnings.append(
                 f"{counted(skipped, 'link')} like {example} will be requested over the next month, since only"
-                f" {listed:,} of {requested:,} such links gave pages. To list them all, add to [crawl]: {overrule}"
+                f" {listed:,} of {requested:,} such links gave pages. To list all, add '{expression}' to crawl.keep"
             )
     return rows, warnings
 
 
-def _expression(example: str) -> str:
-    """For the URLs that have its first folder, its depth and the names of its parameters."""
-    _, first, *rest = urls.split(example)[1].split("/")
-    path = "/".join(["^https?://[^/]+", re.escape(first), *("[^/?]+" if part else "" for part in rest)])
-    query = "".join(f"(?=.*[?&]{re.escape(name)}(?:[=&]|$))" for name in urls.parameters(example))
-    return (path + (query + r"\?" if query else "$")).replace("'", ".")
+def exactly(url: str) -> str:
+    """A pattern for crawl.keep, to be written in single quotes."""
+    return _ANY_SITE + _escaped(urls.place(url)) + "$"
+
+
+def like(url: str) -> str:
+    """For the URLs that have its first folder, its depth, and the names of its parameters and no others."""
+    _, first, *rest = urls.split(url)[1].split("/")
+    path = "/".join([_ANY_SITE, _escaped(first), *("[^/?]+" if part else "" for part in rest)])
+    names = [_escaped(pair.partition("=")[0]) for pair in urls.split(url)[2].split("&") if pair]
+    return path + r"\?" * bool(names) + "&".join(f"{name}(=[^&]*)?" for name in names) + "$"
+
+
+def _escaped(text: str) -> str:
+    return re.escape(text).replace("'", r"\x27")

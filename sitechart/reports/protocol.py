@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from sitechart.core import urls
 from sitechart.core.dates import EARLIEST, read_date, write_date
+from sitechart.core.languages import is_hreflang
 from sitechart.core.records import Location, Visit
 from sitechart.crawl.scope import Scope
 from sitechart.crawl.sitemap_files import SitemapFile
+from sitechart.html.media import MAX_DURATION, MAX_IMAGES
 from sitechart.sitemap import MAX_URLS
 from sitechart.store.auditing import Audited
 
@@ -42,6 +44,35 @@ def breaches_of_entry(entry: Location, url: str | None, scope: Scope) -> Iterato
         _W3C_DATE.fullmatch(entry.lastmod) and (len(entry.lastmod) < 10 or read_date(entry.lastmod))
     ):
         yield f'its lastmod, "{entry.lastmod[:40]}", is no date such as 2026-03-01 or 2026-03-01T09:30:00+00:00'
+    yield from _breaches_of_extensions(entry)
+
+
+def _breaches_of_extensions(entry: Location) -> Iterator[str]:
+    """By Google's documents for each."""
+    versions, images, videos = (entry.extensions.get(name, {}) for name in ("hreflang", "images", "videos"))
+    for code in versions:
+        if not is_hreflang(code):
+            yield f'its hreflang "{code[:40]}" is no code such as en, en-GB or x-default'
+    if versions and urls.resolve(entry.url) not in map(urls.resolve, versions.values()):
+        yield "its hreflang links do not name the page itself"
+    if len(images) > MAX_IMAGES:
+        yield f"it has more than {MAX_IMAGES:,} images"
+    addresses = [*versions.values(), *(image.get("loc", "") for image in images)]
+    addresses += [url for video in videos for name, url in video.items() if name.endswith("_loc")]
+    if not all(map(urls.resolve, addresses)):
+        yield "an image, video or translation has no whole http(s) URL"
+    for video in videos:
+        lacking = [name for name in ("thumbnail_loc", "title", "description") if not video.get(name)]
+        lacking += [] if video.get("content_loc") or video.get("player_loc") else ["content_loc or player_loc"]
+        if lacking:
+            yield f"a video lacks its {', '.join(lacking)}"
+        if entry.url in (video.get("content_loc"), video.get("player_loc")):
+            yield "a video's file or player is the page itself"
+        if not ((seconds := video.get("duration", "1")).isdecimal() and 0 < float(seconds) <= MAX_DURATION):
+            yield f"a video's duration is not from 1 to {MAX_DURATION:,} seconds"
+    for article in entry.extensions.get("news", ()):
+        if lacking := [name for name in ("publication", "publication_date", "title") if name not in article]:
+            yield f"its news entry lacks its {', '.join(lacking)}"
 
 
 def why_false(entry: Audited, visit: Visit | None, now: int) -> str:

@@ -1,10 +1,10 @@
 """The entries of a sitemap that is being audited, and what was found. These tables last for one run."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sitechart.store.database import Database
+from sitechart.store.database import Database, as_list
 from sitechart.store.rows import LISTED
 
 
@@ -58,8 +58,17 @@ class Auditing:
     def note(self, findings: Iterable[tuple[str, str, str, str]]) -> None:
         self._db.insert("findings", findings)
 
+    def keep_worst(self, kinds: Sequence[str]) -> None:
+        """One finding for each URL: the first of `kinds` that it has, with the details of all."""
+        rank = "(SELECT key FROM json_each(?) WHERE value = kind)"
+        self._db.execute(
+            "CREATE TEMP TABLE worst AS SELECT kind, url, group_concat(detail, '; ') AS detail, found_on, min(rank)"
+            f" FROM (SELECT DISTINCT *, {rank} AS rank FROM findings ORDER BY rank) GROUP BY url",
+            (as_list(kinds),),
+        )
+
     def findings(self, kind: str) -> Iterator[tuple[str, str, str, str]]:
-        return self._db.execute("SELECT * FROM findings WHERE kind = ?", (kind,))
+        return self._db.execute("SELECT kind, url, detail, found_on FROM worst WHERE kind = ?", (kind,))
 
     def totals(self) -> Counter[str]:
-        return Counter(dict(self._db.execute("SELECT kind, count(*) FROM findings GROUP BY kind")))
+        return Counter(dict(self._db.execute("SELECT kind, count(*) FROM worst GROUP BY kind")))

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import Enum
 
 from sitechart.core.reasons import BROKEN, NOT_REQUESTED, Reason
@@ -130,20 +130,6 @@ class Findings:
             (Reason.CHALLENGE, Reason.HOST_DOWN),
         ).fetchone()
         return row
-
-    def statuses(self) -> Iterable[tuple[object, int]]:
-        return self._db.execute(
-            "SELECT iif(status, status, 'no answer'), count(*) FROM visits WHERE NOT taken AND reason != ?"
-            " AND id NOT IN (SELECT id FROM left_out WHERE reason = ?) GROUP BY status",
-            (Reason.ROBOTS, Reason.WRONG_GUESS),
-        )
-
-    def depths(self, deepest: int) -> Iterable[tuple[object, int]]:
-        return self._db.execute(
-            "SELECT iif(depth < ?1, depth, ?1 || '+') AS clicks, count(*) FROM urls"
-            " WHERE progress = 1 AND id NOT IN (SELECT id FROM left_out) GROUP BY clicks",
-            (deepest,),
-        )
 
     # URLs.
 

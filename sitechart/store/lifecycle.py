@@ -16,6 +16,7 @@ from sitechart.core.records import Page, Visit
 from sitechart.store.auditing import Auditing
 from sitechart.store.database import Database, from_json, open_database
 from sitechart.store.dating import Dating
+from sitechart.store.fates import Fates
 from sitechart.store.findings import Findings
 from sitechart.store.judging import Judging
 from sitechart.store.ledger import Ledger
@@ -40,7 +41,7 @@ class Store:
         self._committed_at = time.monotonic()
         self.queue, self.stage, self.ledger = Queue(db), Stage(db), Ledger(db)
         self.judging, self.dating, self.findings = Judging(db), Dating(db), Findings(db)
-        self.outbox, self.auditing = Outbox(db), Auditing(db)
+        self.fates, self.outbox, self.auditing = Fates(db), Outbox(db), Auditing(db)
 
     def get(self, key: str, default: Any = None) -> Any:
         if key in self._lessons:

@@ -167,3 +167,10 @@ def test_a_calendar_is_turned_past_its_empty_months(project, site):
     code = "let month = 0; b.onclick = () => (r.innerHTML = [1, 6].includes(++month) ? link(month) : '')"
     site["/"] = article("home", code, '<button id="b" title="Next month">›</button>')
     assert project.run() == found(1, 6)
+
+
+def test_a_router_that_sticks_after_one_stopped_navigation_gives_every_card(project, site):
+    code = """let busy = false; for (const n of [1, 2, 3]) { add('<div class="card">Card ' + n + '</div>');
+        r.lastChild.onclick = () => { if (busy) return; busy = true; history.pushState(0, '', '/' + 'p-' + n); busy = false } }"""
+    site["/"] = article("home", code)
+    assert project.run() == found(1, 2, 3)

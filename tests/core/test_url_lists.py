@@ -13,6 +13,8 @@ AS_SAVED = {
     "semicolons": f'sep=;\nAdresse;Zahl\n{A};1,5\n"{B}";2,5'.encode("utf-8-sig"),
     "Unicode text": f"Address\tVisits\r\n{A}\t1\r\n{B}\t2\r\n".encode("utf-16"),
     "a report's title above": f'# Pages, 2026\n\nPage,Views\n{A},1\n"{B}",2'.encode(),
+    "a title above the headings": f'Plan,\n,\nNew,Old\nhttps://b.test/1,{A}\n/2,"{B}"'.encode(),
+    "labels among the rows": f'Page,Views\n,9\n{A},1\n(not set),5\n"{B}",2\nTotal,8'.encode(),
     "old and new": f'New URL,Old URL\nhttps://b.test/1,{A}\nhttps://b.test/2,"{B}"'.encode(),
 }
 
@@ -43,3 +45,8 @@ def test_seeds_take_a_csv(project, site):
     site.plain("/", "/a", "/b")
     (project.folder / "pages.csv").write_text(f"Page,Views\n/a,3\n{site.origin}/b,1\n")
     assert project.run(crawl={"seed_sitemaps": "pages.csv"}) == ["/", "/a", "/b"]
+
+
+def test_commas_in_a_text_file_are_part_of_its_urls():
+    places = [f"https://a.test/at/51.3,-1.{n}" for n in range(3)]
+    assert [each.url for each in read_sitemap("\n".join(places).encode(), name="urls.txt")] == places

@@ -47,7 +47,7 @@ def test_robots_txt_names_seeds_but_not_our_own_and_a_missing_one_is_no_warning(
 
 def test_orphans_are_said_to_be_none_only_if_some_were_looked_for(project, site):
     site.plain("/")
-    said = [project.run() and "Orphans: none" in (project.data / "report.html").read_text() for _ in range(2)]
+    said = [project.run() and project.summary["checked_for_orphans"] for _ in range(2)]
     assert said == [False, True]
 
 

@@ -1,8 +1,8 @@
 """With nothing configured, the site itself shows what is a page, what is worth a request, and what has changed."""
 
-import html
 import random
 import tomllib
+import zlib
 
 import pytest
 
@@ -64,7 +64,6 @@ def test_the_owner_is_shown_what_was_learnt_and_can_overrule_it(project, site, s
     project.run()
     shelf = next(iter(shop.shelves))
     put_off = next(each for each in project.summary["patterns"] if each["pattern"] == "/*/*?skad")
-    assert html.escape(put_off["overrule"]) in (project.data / "report.html").read_text()
     assert "it was put off" in project.explain(put_off["example"].removeprefix(site.origin))
     site.log.clear()
     project.run("--dry-run", crawl=tomllib.loads(put_off["overrule"]))
@@ -130,7 +129,7 @@ def test_a_view_that_answers_before_its_parent_is_still_a_view(project, site):
 def test_figures_that_differ_by_a_parameter_are_pages(project, site):
     site["/"] = page("home", "/rates", *(f"/rates?of={n}" for n in range(2001, 2021)))
     site["/rates*"] = lambda hit: (
-        "<title>Rates</title>" + "".join(f"<p>Q{n}: {hash((hit.target, n)) % 997}" for n in range(4))
+        "<title>Rates</title>" + "".join(f"<p>Q{n}: {zlib.crc32(hit.target.encode()) % 9973 + n}" for n in range(4))
     )
     assert len(project.run()) == 22
 

@@ -109,7 +109,7 @@ def test_old_urls_are_followed_from_their_old_host(project, site, other, tmp_pat
     old.write_text("\n".join(other.origin + path for path in ("/old", "/lost", "/for-now", "/shop/hat", "/gone")))
     project.run("--audit", str(old), code=4)
     assert {kind: [url.removeprefix(other.origin) for url in found] for kind, found in findings(project).items()} == {
-        "dead entry": ["/lost", "/gone"],
+        "dead entry": ["/gone", "/lost"],
         "redirected entry": ["/for-now", "/shop/hat"],
         "moved": ["/old"],
     }
@@ -139,3 +139,50 @@ def test_a_dry_run_writes_its_report_apart(project, site):
     project.run("--dry-run")
     assert [file.name for file in project.data.iterdir()] == ["dry-run"]
     assert "/gone" in (project.data / "dry-run/report.html").read_text()
+
+
+VIDEO = "<v:thumbnail_loc>@/t.jpg</v:thumbnail_loc><v:title>T</v:title><v:description>D</v:description>"
+
+
+@pytest.mark.parametrize(
+    ("extension", "said"),
+    [
+        ("<image:image><image:loc>@/a.jpg</image:loc></image:image>", 'does not declare the prefix "image"'),
+        ('<video:video xmlns:video="v"/>', 'the namespace of "video" is not'),
+        ("<v:image><v:loc>a.jpg</v:loc></v:image>", "no whole http(s) URL"),
+        ('<v:link rel="alternate" hreflang="en-UK" href="@/"/>', '"en-UK" is no code'),
+        ('<v:link rel="alternate" hreflang="de" href="@/de"/>', "do not name the page itself"),
+        (f"<v:video>{VIDEO}</v:video>", "lacks its content_loc or player_loc"),
+        (f"<v:video>{VIDEO}<v:player_loc>@/p</v:player_loc><v:duration>0</v:duration></v:video>", "duration"),
+        ("<v:news><v:title>T</v:title></v:news>", "lacks its publication, publication_date"),
+        ('<v:link rel="alternate" hreflang="zh-Hant-TW" href="@/"/>', "nothing is wrong"),
+    ],
+)
+def test_extensions_are_checked(project, site, extension, said):
+    site.plain("/")
+    text = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:v="v"><url><loc>@/</loc>{extension}</url></urlset>'
+    (file := project.folder / "sitemap.xml").write_text(text.replace("@", site.origin))
+    project.run("--audit", str(file), code=0 if "nothing" in said else 4)
+    assert said in project.output
+
+
+def test_a_document_that_is_noindex_is_a_fault(project, site):
+    site.update({"/": page("home"), "/a.pdf": Answer(type="application/pdf", headers={"X-Robots-Tag": "noindex"})})
+    (file := project.folder / "sitemap.txt").write_text(f"{site.origin}/\n{site.origin}/a.pdf")
+    project.run("--audit", str(file), code=4)
+    assert project.output.count("noindex entry: 1") == 1
+
+
+def test_a_list_without_a_url_is_an_error(project, site):
+    (file := project.folder / "old.csv").write_text("# Landing pages\n,,\n")
+    project.run("--audit", str(file), code=2)
+    assert "it holds no URL" in project.output
+
+
+def test_our_own_sitemap_passes_after_a_night_that_dated_every_page(project, site):
+    for night in "one", "two":
+        site.update({f"/{n}": page(f"{n} {night}") for n in range(4)})
+        site["/"] = page(night, *(f"/{n}" for n in range(4)))
+        project.run()
+    assert all(project.dates.values())
+    project.run("--audit", str(project.sitemap))

@@ -1,11 +1,7 @@
-"""What the owner is told: --explain, pages.jsonl, issues.csv and report.html."""
-
-from contextlib import closing
+"""What the owner is told: --explain, pages.jsonl and issues.csv."""
 
 import pytest
 
-from sitechart.browser.chrome import Chrome
-from sitechart.settings import Settings
 from tests.support.scripts import scripted
 from tests.support.server import Answer, page, prose, redirect
 
@@ -80,29 +76,3 @@ def test_slow_pages_are_reported(project, site, monkeypatch):
     site["/"] = Answer(page("home"), delay=0.5)
     project.run()
     assert [url for url, *_ in project.issues("slow page")] == ["/"]
-
-
-@pytest.mark.chrome
-def test_the_report_in_a_browser_on_a_phone(crawled):
-    with closing(Chrome(Settings.from_env())) as chrome:
-        chrome.start()
-        driver = chrome._driver
-        driver.set_window_size(380, 800)
-        driver.get((crawled.data / "report.html").as_uri())
-        driver.implicitly_wait(10)
-        search = driver.find_element("css selector", "#search")
-        assert driver.find_element("css selector", "h1").text == "The sitemap was updated"
-        search.send_keys("onerror n2")
-        shown = driver.execute_script(
-            "return [...document.querySelectorAll('tbody tr')].filter(r => r.offsetHeight).map(r => r.textContent)"
-        )
-        assert shown == ["/n2" + NASTY]
-        assert driver.title.endswith("sitechart report")
-        assert driver.execute_script(
-            "return [document.images.length, document.body.scrollWidth <= innerWidth, innerWidth]"
-        ) == [0, True, 380]
-
-
-@pytest.mark.chrome
-def test_the_report_may_load_nothing(crawled):
-    assert """Policy" content="default-src 'none';""" in (crawled.data / "report.html").read_text()

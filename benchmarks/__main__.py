@@ -1,18 +1,19 @@
 """Sets up the peers and prints the tables of docs/performance.md: python -m benchmarks [TABLE...]
 
-Needs Debian, and leave to install its packages. Every site is served on loopback.
+Needs Debian, and leave to install its packages. Every site is served on loopback, from another core than the
+one that the crawler has.
 """
 
 import compileall
-import shutil
 import subprocess
 import sys
-from statistics import geometric_mean, median
+from collections import defaultdict
+from statistics import geometric_mean
 
 import requests
 
-from benchmarks.measure import PEERS, WORK, as_library, fresh_project, ours, peer, serving, table, timed
-from tests.support.project import ROOT, read_entries
+from benchmarks.measure import PEERS, WORK, as_library, fresh_project, ours, peer, serving, table
+from tests.support.project import ROOT
 
 MANUALS = {
     "PostgreSQL manual": "/usr/share/doc/postgresql-doc-15/html",
@@ -20,8 +21,7 @@ MANUALS = {
     "JDK manual": "/usr/share/doc/openjdk-17-doc/api",
 }
 SITES = MANUALS | {"Catalogue": "catalogue:5000"}
-MODES = "auto", "never"
-PACKAGES = ["postgresql-doc-15", "python3.11-doc", "openjdk-17-doc", "wget2", "chromium"]
+PACKAGES = ["postgresql-doc-15", "python3.11-doc", "openjdk-17-doc", "chromium"]
 
 
 def set_up():
@@ -37,63 +37,37 @@ def set_up():
 
 
 def peers():
-    row = table("Site", "Pages", "Mode", "Rendered", "sitechart", "Memory", "Scrapy", "Crawlee", "wget2")
-    others = "scrapy", "crawlee", "wget2"
-    ratios = {(mode, each): [] for mode in MODES for each in others}
+    """Each ratio is the peer's time over ours."""
+    row = table("Site", "Pages", "Run", "Rendered", "Time", "Memory", "Scrapy", "Crawlee")
+    ratios = defaultdict(list)
     for name, site in SITES.items():
         with serving(site) as starts:
-            rounds = [
-                {mode: ours(fresh_project(starts, browser={"mode": mode})) for mode in MODES}
-                | {each: peer(each, *starts) for each in others}
-                for _ in range(1 if name == "JDK manual" else 3)  # which takes the peers minutes
-            ]
-        for mode in MODES:
-            run = rounds[0][mode]
-            assert all(abs(run.pages - rounds[0][each].pages) <= run.pages / 100 for each in others[:2]), "other work"
-            for each in others:
-                ratios[mode, each].append(median(runs[each].seconds / runs[mode].seconds for runs in rounds))
-            seconds, megabytes = median(r[mode].seconds for r in rounds), max(r[mode].megabytes for r in rounds)
-            figures = f"{seconds:.1f} s", f"{megabytes:.0f} MB", *(f"{ratios[mode, each][-1]:.2f}x" for each in others)
-            row(name, f"{run.pages:,}", f"`{mode}`", run.rendered, *figures)
-    for mode in MODES:
-        means = (f"{geometric_mean(ratios[mode, each]):.2f}x" for each in others)
-        row("Geometric mean", "", f"`{mode}`", "", "", "", *means)
-
-
-def latency():
-    row = table("Site", "Workers", "Time", "Requests x latency / workers", "Over")
-    for name in "PostgreSQL manual", "Python manual":
-        for workers in 8, 32:
-            with serving(MANUALS[name], 0.05) as starts:
-                run = ours(project := fresh_project(starts, crawl={"workers": workers}))
-            ideal = project.summary["requested"] * 0.05 / workers
-            row(name, workers, f"{run.seconds:.1f} s", f"{ideal:.1f} s", f"{run.seconds / ideal - 1:.0%}")
+            runs = {"Default mode": ours(fresh_project(starts, browser={"mode": "auto"}))}
+            runs |= {"No Chrome": ours(project := fresh_project(starts)), "Second night, no Chrome": ours(project)}
+            others = {each: peer(each, *starts) for each in ("scrapy", "crawlee")}
+        for kind, run in runs.items():
+            assert all(abs(run.pages - other.pages) <= run.pages / 100 for other in others.values()), "other work"
+            ratios[kind].append([other.seconds / run.seconds for other in others.values()])
+            figures = f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB", *(f"{each:.1f}x" for each in ratios[kind][-1])
+            row(name, f"{run.pages:,}", kind, run.rendered, *figures)
+    for kind, rows in ratios.items():
+        means = (f"{geometric_mean(column):.1f}x" for column in zip(*rows, strict=True))
+        row("Geometric mean", "", kind, "", "", "", *means)
 
 
 def browser():
     row = table("Work", "Pages", "Rendered", "Time", "Memory")
 
-    def report(name, starts, **options):
-        run = ours(fresh_project(starts, browser={"mode": "auto"}), **options)
+    def report(name, starts):
+        run = ours(fresh_project(starts, browser={"mode": "auto"}))
         row(name, f"{run.pages:,}", run.rendered, f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB")
 
     with serving("job_board:60", 0.05) as starts:
         report("Job board", starts)
-        report("Job board, on one core", starts, through=["taskset", "-c", "0"])
         run = peer("playwright", *starts)
         row("Job board, all in Playwright", run.pages, run.pages, f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB")
     with serving("long_list:50000") as starts:
         report('A "view more" list of 50,000', starts)
-
-
-def nights():
-    row = table("Site", "First night", "Second night", "Bodies downloaded again", "Files rewritten")
-    for name, site in {"Python manual": MANUALS["Python manual"], "Job board": "job_board:60"}.items():
-        with serving(site) as starts:
-            project = fresh_project(starts, browser={"mode": "auto"})
-            first, size, second = ours(project), project.summary["downloaded_bytes"], ours(project)
-        again, written = project.summary["downloaded_bytes"] / size, len(project.summary["files_written"])
-        row(name, f"{first.seconds:.2f} s", f"{second.seconds:.2f} s", f"{again:.1%}", written)
 
 
 def quick():
@@ -151,40 +125,22 @@ def features():
         row(name, *(f"{way(project).seconds:.2f} s" for way, project in zip((ours, as_library), projects, strict=True)))
 
 
-def start_up():
-    row = table("Command", "Time")
-    project = fresh_project(["a.test"], crawl={"max_page": 1})
-    for name, flags in {"`--help`": ["--help"], "A bad config": []}.items():
-        row(name, f"{median(ours(project, *flags, codes=(0, 2)).seconds for _ in range(9)):.2f} s")
-
-
-def scale(sizes=(100_000, 1_000_000)):
-    row = table("Catalogue", "Night", "Time", "Per page", "Memory")
+def commands():
+    sizes, times = (1000, 100_000), defaultdict(list)
     for size in sizes:
         with serving(f"catalogue:{size}") as starts:
-            project = fresh_project(starts, "scale")
-            for night in 1, 2:
-                run = ours(project)
-                row(
-                    f"{size:,}",
-                    night,
-                    f"{run.seconds:.0f} s",
-                    f"{run.seconds / size * 1000:.2f} ms",
-                    f"{run.megabytes:.0f} MB",
-                )
-                assert run.pages == size
-            hourly, megabytes = ours(project, "--quick"), sum(f.stat().st_size for f in project.data.iterdir()) >> 20
-            row(f"{size:,}", "`--quick`", f"{hourly.seconds:.1f} s", "", f"{hourly.megabytes:.0f} MB")
-            print(f"The data folder has {megabytes:,} MB.", file=sys.stderr)
-    assert len(set(read_entries(project.sitemap))) == size
-    row = table(f"With {size:,} entries", "Time")
-    row("`--explain`", f"{ours(project, '--explain', f'/item/{size - 1}').seconds:.2f} s")
-    for line in timed(sys.executable, "-m", "benchmarks.stages", project.config).output.splitlines():
-        row(*line.split("\t"))
-    shutil.rmtree(project.folder)
+            project = fresh_project(starts)
+            times["A first night"].append(ours(project))
+            times["`--quick`, nothing new"].append(ours(project, "--quick"))
+            times["`--explain`"].append(ours(project, "--explain", f"/item/{size - 1}"))
+            times["`--audit`"].append(ours(project, "--audit", project.sitemap))
+            times["A second night, as a library"].append(as_library(project))
+    row = table("Command", *(f"{size:,} pages" for size in sizes))
+    for name, runs in times.items():
+        row(name, *(f"{run.seconds:.1f} s, {run.megabytes:.0f} MB" for run in runs))
 
 
-TABLES = {each.__name__: each for each in (peers, latency, browser, nights, quick, features, start_up, scale)}
+TABLES = {each.__name__: each for each in (peers, browser, quick, commands, features)}
 
 if __name__ == "__main__":
     set_up()

@@ -30,7 +30,7 @@ class Run:
 @contextmanager
 def serving(name, latency=0.0, hosts=1):
     """Yields the start URLs."""
-    command = [sys.executable, "-m", "benchmarks.sites", name, str(latency), str(hosts)]
+    command = ["taskset", "-c", "1", sys.executable, "-m", "benchmarks.sites", name, str(latency), str(hosts)]
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         yield [url + ("" if ":" in name else "index.html") for url in server.stdout.readline().split()]
 
@@ -47,7 +47,8 @@ def timed(*command, codes=(0,)):
     samples, done = [0], threading.Event()
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryDirectory() as elsewhere:
         began = time.monotonic()
-        child = subprocess.Popen(list(map(str, command)), cwd=elsewhere, env=ENVIRONMENT, stdout=output, stderr=output)
+        command = ["taskset", "-c", "0", *map(str, command)]
+        child = subprocess.Popen(command, cwd=elsewhere, env=ENVIRONMENT, stdout=output, stderr=output)
 
         def sample():
             while not done.wait(0.25):
@@ -73,8 +74,8 @@ def fresh_project(starts, name="project", **tables):
     return project
 
 
-def ours(project, *flags, through=(), **options):
-    run = timed(*through, sys.executable, ROOT / "crawler.py", "--config", project.config, *flags, **options)
+def ours(project, *flags, **options):
+    run = timed(sys.executable, ROOT / "crawler.py", "--config", project.config, *flags, **options)
     if (project.data / "summary.json").exists():
         run.pages, run.rendered = project.summary["listed"], project.summary["rendered"]
     return run
@@ -86,17 +87,6 @@ def as_library(project):
 
 
 def peer(name, start):
-    if name == "wget2":  # it exits 8 if any link is broken
-        flags = [
-            "--recursive",
-            "--level=0",
-            "--max-threads=8",
-            "--follow-tags=a/href",
-            "--no-config",
-            "--delete-after",
-            "-q",
-        ]
-        return timed("wget2", *flags, start, codes=(0, 8))
     run = timed(PEERS, ROOT / f"benchmarks/peers/with_{name}.py", start)
     run.pages = run.output.count("PAGE ")
     return run

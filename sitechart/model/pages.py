@@ -88,7 +88,8 @@ class ListedPages:
         news = self._new_words(content, originals or [home])
         if form and len(news) < _WORDS_OF_A_FORM[form]:
             return Judgement(Worth.NOTHING, form)
-        if is_guessed_number:  # which a server may answer with anything
+        if is_guessed_number:  # which a server may answer with anything, such as the page before
+            self._index.add(_items(self._content(found.found_on), original), found.found_on)
             worth = self._worth_of_items(content, original)
             return Judgement(worth) if worth else Judgement(worth, Reason.WRONG_GUESS, found.found_on)
         if not originals:

@@ -19,7 +19,7 @@ from sitechart.listing.audience import Audience
 from sitechart.reports import issues
 from sitechart.reports.issues import Issue
 from sitechart.reports.protocol import breaches_of_entry, breaches_of_file, why_false
-from sitechart.reports.stats import MOVED, UNCHECKED
+from sitechart.reports.stats import MOVED, UNCHECKED, UNLINKED
 from sitechart.reports.warnings import with_rule
 from sitechart.sitemap import are_stamped
 from sitechart.store.auditing import Audited
@@ -175,7 +175,7 @@ class Audit:
         if urls.key(entry.written) != entry.key and entry.written in self._scope:
             yield Issue(issues.NOT_CANONICAL, entry.written, f"it only adds parameters to {entry.url}", entry.file)
         if night.knows_links and visit.page and found and found.found_by == FoundBy.SEED:
-            yield Issue(issues.UNLINKED, entry.written, "no links lead to it from a start URL", entry.file)
+            yield Issue(UNLINKED, entry.written, "no links lead to it from a start URL", entry.file)
         if why := why_false(entry, visit, night.true_time):
             yield Issue(issues.FALSE_DATE, entry.written, why, entry.file)
 

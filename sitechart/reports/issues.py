@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sitechart.core.reasons import BROKEN, Reason, describe
 from sitechart.core.records import FoundBy
-from sitechart.reports.stats import MOVED, UNCHECKED, Stats
+from sitechart.reports.stats import MOVED, UNCHECKED, UNLINKED, Stats
 from sitechart.store.lifecycle import Store
 
 SLOW_SECONDS = 2.0
@@ -20,7 +20,7 @@ DUPLICATE_TITLE, MISSING_TITLE, SLOW, ORPHAN = "duplicate title", "missing title
 
 # What an audit finds.
 DEAD, REDIRECTED, NOINDEX, BLOCKED = "dead entry", "redirected entry", "noindex entry", "blocked entry"
-NOT_CANONICAL, NO_PAGE, UNLINKED = "entry that is not canonical", "entry that is no page", "orphan entry"
+NOT_CANONICAL, NO_PAGE = "entry that is not canonical", "entry that is no page"
 MISSING, FALSE_DATE, BREACH = "missing page", "false date", "breach of the protocol"
 AUDIT_KINDS = (  # in the order in which to mend them
     *(BREACH, DEAD, BLOCKED, NOINDEX, REDIRECTED, MISSING),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-MOVED, UNCHECKED = "moved", "not checked"  # what an audit finds that is no fault
+UNLINKED, MOVED, UNCHECKED = "orphan entry", "moved", "not checked"  # what an audit finds that is no fault
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Stats:
 
     @property
     def audit_faults(self) -> int:
-        return sum(count for kind, count in self.audit.items() if kind not in (MOVED, UNCHECKED))
+        return sum(count for kind, count in self.audit.items() if kind not in (UNLINKED, MOVED, UNCHECKED))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -113,3 +113,13 @@ def test_subdomains_are_crawled_only_if_asked(project):
     assert not blog.exists()
     project.run("--allow-subdomains")
     assert "<loc>https://blog.site.test/</loc>" in blog.read_text()
+
+
+def test_a_guessed_page_that_repeats_the_last_one_is_not_listed(project, site):
+    def blog(hit):
+        number = min(int(hit.target.partition("=")[2] or 1), 3)
+        pager = "".join(f'<a href="/blog?page={n}">{n}</a>' for n in (2, 3))
+        return f"<title>Blog</title><p>{'word' * number} said {number * 'a'} by {number * 'b'} and {number * 'c'} of it all</p>{links(f'/post/{"x" * number}')}<nav>{pager}</nav>"
+
+    site.update({"/": page("home", "/blog"), "/blog*": blog, "/post/*": lambda hit: page(hit.target)})
+    assert [path for path in project.run() if "?" in path] == ["/blog?page=2", "/blog?page=3"]

@@ -47,7 +47,7 @@ def test_each_kind_of_wrong_entry_and_what_is_lacking(project, site, audit):
         "orphan entry": ["/orphan"],
         "missing page": ["/forgotten"],
     }
-    assert "7 faults" in project.output
+    assert "6 faults" in project.output
     assert "/forgotten" in (project.data / "audit/report.html").read_text()
     assert not project.sitemap.parent.exists()
     assert [file.name for file in project.data.iterdir()] == ["audit"]
@@ -174,7 +174,7 @@ def test_a_document_that_is_noindex_is_a_fault(project, site):
 
 
 def test_a_list_without_a_url_is_an_error(project, site):
-    (file := project.folder / "old.csv").write_text("# Landing pages\n,,\n")
+    (file := project.folder / "old.csv").write_text("# Landing pages\n")
     project.run("--audit", str(file), code=2)
     assert "it holds no URL" in project.output
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from html import escape
 
 from sitechart.browser.capture import Capture, Link
-from sitechart.browser.effects import Effect
 from sitechart.browser.sources import was_good
 from sitechart.browser.traffic import Traffic
 from sitechart.core import urls
@@ -16,6 +15,7 @@ from sitechart.core.records import SHELL, Page, Rendering, Reply, Source
 from sitechart.core.text import digest, one_line
 from sitechart.html.links import distinct
 from sitechart.html.outline import Parts
+from sitechart.net.effects import Effect
 from sitechart.parser import Parser
 
 LAST_SOURCES = 2

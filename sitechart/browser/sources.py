@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from sitechart.browser.effects import Effect, effect_of
 from sitechart.core import urls
 from sitechart.core.records import Reply, Request
 from sitechart.core.text import digest
 from sitechart.fetcher import Fetcher
+from sitechart.net.effects import Effect, effect_of
 from sitechart.net.validators import conditions, validators
 from sitechart.settings.tables import Browser
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from sitechart.browser.batches import Batches
-from sitechart.browser.effects import Effect
 from sitechart.browser.sources import Sources, problem_with
 from sitechart.core import urls
 from sitechart.core.records import REDIRECTS, Reply, Request
+from sitechart.net.effects import Effect
 lazy from sitechart.browser.devtools import DevTools, Message
 
 _ASSETS = frozenset({"Script", "Stylesheet"})

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from sitechart.browser.effects import Effect, effect_of
 from sitechart.core.records import Request
+from sitechart.net.effects import Effect, effect_of
 from tests.support.scripts import article, found, scripted
 from tests.support.server import Answer, page
 

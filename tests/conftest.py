@@ -8,6 +8,7 @@ from ipaddress import ip_address
 import pytest
 from hypothesis import settings
 
+import sitechart.publish.finish  # noqa: F401 - now, or a lazy import would keep a value that one test has patched
 from tests.support.chrome import SharedChrome
 from tests.support.processes import adopt_orphans, running, wait_until
 from tests.support.project import Project

@@ -164,7 +164,10 @@ class ListedPages:
         worth = self._worth_of_items(content, original) if is_list else Worth.NOTHING
         if worth is Worth.CONTENT or (worth and urls.differ_in_numbers(found.url, found.found_on)):
             return worth
-        return Worth.NUMBER if has_new_number and not found.detour else worth
+        # Behind a numbered page, a bare number may count on without end. One in a word, as in "Visitor14", is a name.
+        is_in_a_word = not all(map(str.isdecimal, set(words(page.name)).difference(words(original.page.name))))
+        is_a_name = is_in_a_word and not urls.differ_in_numbers(found.url, found.found_on)
+        return Worth.NUMBER if has_new_number and (is_a_name or not found.detour) else worth
 
     def _has_new_picture(self, content: Content) -> bool:
         return bool(self._unheld(content, self._template.own_pictures(content)))

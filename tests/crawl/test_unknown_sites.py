@@ -157,3 +157,11 @@ def test_exports_are_only_sampled(project, site):
 def test_no_word_drops_a_page_but_a_bare_password_form_does(project, site, markup, is_listed):
     site.update({"/": page("home", "/p"), "/p": markup})
     assert ("/p" in project.run()) == is_listed
+
+
+def test_names_that_differ_by_a_number_in_a_word_are_pages_at_any_depth(project, site):
+    for name in "Visitor1", "Visitor14":
+        site[f"/{name}.html"] = f"<title>{name}</title><p>Class {name}</p>{links(f'/uses/{name}.html')}"
+        site[f"/uses/{name}.html"] = f"<title>Uses of {name}</title><p>No usage of {name}</p>"
+    site["/"] = page("home", "/Visitor1.html", "/Visitor14.html")
+    assert len(project.run()) == 5

@@ -13,6 +13,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from sitechart.model.stock import CANARY
 from tests.support.server import prose
 
 HTML = "text/html; charset=utf-8"
@@ -153,7 +154,8 @@ def talk(connection, site, latency):
     with connection, suppress(OSError):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         while request := connection.recv(65536):
-            answer = site(request.split(b" ", 2)[1].decode())
+            target = request.split(b" ", 2)[1].decode()
+            answer = None if CANARY in target else site(target)
             kind, body = answer or (HTML, "Not found")
             body = body.encode() if isinstance(body, str) else body
             status, tag = 200 if answer else 404, f'"{zlib.crc32(body):x}"'

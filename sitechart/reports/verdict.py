@@ -31,7 +31,7 @@ def verdict(stats: Stats, broken_links: int) -> str:
         concerns.append(f"{counted(broken_links, 'broken link')}; see below")
     headline = _HEADLINES.get(stats.outcome, "The sitemap was not updated")
     if stats.audited:
-        headline = f"{stats.audited} has {counted(stats.audit_faults, 'fault')}"
+        headline = f"{stats.audited.rstrip('/').rpartition('/')[2]} has {counted(stats.audit_faults, 'fault')}"
         concerns += [f"Mend first: {kind} ({count:,})" for kind, count in stats.audit.items() if stats.audit_faults][:1]
     mood = "bad" if stats.error or stats.audit_faults else "warn" if concerns else "good"
     effort = f"· {urls.origin(stats.start_urls[0])} · {counted(stats.requested, 'request')} in {stats.seconds:,.0f} s"

@@ -149,7 +149,7 @@ class _Crawl:
 
     def _start(self, queued: Queued, lane: str) -> None:
         found = queued.found
-        task = Task(found.url, queued.id, found.is_guess, queued.before, queued.worth_before == Worth.CONTENT)
+        task = Task(found.url, queued.id, found.is_guess, queued.before, queued.had_content)
         is_due = not self._is_quick and self._turns.of_a_page(found, task.before)
         task = task._replace(is_trusted=self._trust.holds, is_due=is_due, lent_by=lender_of(found))
         if lane == BROWSER:

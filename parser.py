@@ -96,13 +96,9 @@ class Parser:
         }
 
     def _followed(self, document: Document) -> list[str | None]:
-        anchors, elements = document.anchors, document.tags["a"]
-        if links.may_act(document.lowered):
-            anchors = [None if links.acts(a) else url for a, url in zip(elements, anchors, strict=True)]
-        if not self._settings.crawl.follow_nofollow and b"nofollow" in document.lowered:
-            marked = {a for a in elements if a.get("rel") and "nofollow" in links.rels(a)}
-            anchors = [url for a, url in zip(elements, anchors, strict=True) if a not in marked]
-        return anchors
+        obeys_nofollow = not self._settings.crawl.follow_nofollow and b"nofollow" in document.lowered
+        anchors = zip(document.tags["a"], document.anchors, strict=True)
+        return [url for a, url in anchors if not (links.acts(a) or (obeys_nofollow and "nofollow" in links.rels(a)))]
 
     def _selected(self, document: Document, selection: Selection) -> Fields:
         return {

@@ -202,9 +202,11 @@ def _standard_escape(escape: re.Match[str]) -> str:
 
 
 def _without_dots(path: str) -> str:
+    if "/." not in path and "/%2" not in path:
+        return path
     kept: list[str] = []
     for segment in path.split("/")[1:]:
-        dots = segment.lower().replace("%2e", ".")
+        dots = segment.lower().replace("%2e", ".") if "%" in segment else segment
         if dots == "..":
             del kept[-1:]
         elif dots != ".":

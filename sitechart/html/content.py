@@ -45,7 +45,8 @@ def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | 
     marked = tags["main"] or (_ROLE_MAIN(root) if _MENTIONS_ROLE_MAIN.search(lowered) else [])
     main = marked[0] if len(marked) == 1 else root
     cut = [element for tag in _NEVER_CONTENT for element in tags[tag]]
-    cut += _furniture(root, _FURNITURE_DEPTH) if main is root else ()
+    if main is root and (b"role=" in lowered or b"<header" in lowered):
+        cut += _furniture(root, _FURNITURE_DEPTH)
     path = [main, *main.iterancestors()]
     around = [sibling for step in path for sibling in (*step.itersiblings(), *step.itersiblings(preceding=True))]
     # A menu that holds the page's heading is the page after all, most often because it was never closed.

@@ -32,6 +32,7 @@ _NAMES_A_WRITE = re.compile(
 )
 _METHODS = ("data-method", "data-turbo-method", "data-link-method", "data-ajax-method", "data-http-method")
 _CONFIRMATIONS = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-delete")
+_MAY_ACT = frozenset({*_METHODS, *_CONFIRMATIONS, "onclick"})
 _MEANT_FOR_THE_WEB = re.compile(r"\s*+(?:h{0,2}t{1,3}p{1,2}s{0,2}:|//)", re.IGNORECASE)
 _MAX_MALFORMED = 20
 _QUOTED_URL = re.compile(r"""["'`]((?:https?:)?/[^"'`\s<>]*+)(?=["'`])""")
@@ -97,13 +98,12 @@ def rels(element: Element | Mapping[str, str]) -> list[str]:
     return element.get("rel", "").lower().split()
 
 
-def may_act(lowered: bytes) -> bool:
-    """Whether any element of this markup may be one that `acts`."""
-    return b"-method" in lowered or b"confirm" in lowered or b"hx-" in lowered
 
 
 def acts(element: Element) -> bool:
     """Whether its markup says that pressing it changes something, in whatever language it is labelled."""
+    if _MAY_ACT.isdisjoint(element.keys()):
+        return False
     if any(element.get(name, "").strip().lower() not in ("", "get") for name in _METHODS):
         return True
     return "confirm(" in element.get("onclick", "") or any(element.get(name) is not None for name in _CONFIRMATIONS)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from compression import zstd
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from lxml import etree
 
@@ -124,7 +125,11 @@ class Parts:
         pieces = _LINK.split(shown)
         self._links = list(zip(pieces[1::3], pieces[2::3], strict=True))
         self._unlinked = " ".join(pieces[::3])
-        self.prose = list(filter(str.strip, _BLOCK_EDGE.split(_ANY_MARK.sub(" ", self._unlinked))))  # each block's
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """The text of each block, without its links."""
+        return list(filter(str.strip, _BLOCK_EDGE.split(_ANY_MARK.sub(" ", self._unlinked))))
 
     def links(self) -> list[tuple[str, str]]:
         """Each href, and its label."""

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import filterfalse
 from urllib.parse import unquote_plus
 
@@ -98,9 +98,9 @@ class Content:
 
     @cached_property
     def labels_by_url(self) -> dict[str | None, list[str]]:
-        labels = defaultdict(list)
+        labels, resolve = defaultdict(list), cache(urls.resolve)  # a long page links many places of one other
         for href, label in self.parts.links():
-            labels[urls.resolve(href, self.url)].append(label)
+            labels[resolve(href.partition("#")[0], self.url)].append(label)
         return labels
 
 

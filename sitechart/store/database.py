@@ -71,6 +71,13 @@ def open_database(path: Path | None, *, scratch: bool = False, read_only: bool =
         raise SitechartError(_advice(error, path)) from error
 
 
+def scratch_table(definition: str) -> Database:
+    """In a file of its own, which SQLite deletes even after a kill."""
+    db = _connect(None, "")
+    db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; CREATE TABLE {definition}")
+    return db
+
+
 def _connect(path: Path | None, mode: str) -> Database:
     return sqlite3.connect(f"{path.as_uri()}?mode={mode}" if path else "", uri=True, factory=Database)
 

@@ -1,30 +1,38 @@
-"""A map that may be larger than memory, in a file that SQLite deletes even after a kill."""
+"""A map that may be larger than memory."""
 
-import json
-import sqlite3
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 
-from sitechart.store.database import AMONG, as_list
+from sitechart.store.database import AMONG, as_list, scratch_table
+
+_IN_MEMORY = 100_000  # entries
 
 
 class Index:
     """From any values to URLs. Only a value's hash is kept, which has 64 bits."""
 
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000")
-        self._db.execute("CREATE TABLE entries (key INTEGER PRIMARY KEY, url TEXT)")
+        self._db = scratch_table("entries (hash INTEGER PRIMARY KEY, url TEXT)")
+        self._unwritten: dict[int, str] = {}
 
     def close(self) -> None:
         self._db.close()
 
     def get[Key: Hashable](self, keys: Iterable[Key]) -> dict[Key, str]:
         by_hash = {hash(key): key for key in keys}
-        query = f"SELECT json_group_array(json_array(key, url)) FROM entries WHERE key {AMONG}"
-        found = json.loads(self._db.execute(query, [as_list(by_hash)]).fetchone()[0]) if by_hash else ()
-        return {by_hash[key]: url for key, url in found}
+        return {by_hash[each]: url for each, url in self._find(by_hash).items()}
 
     def add(self, keys: Iterable[Hashable], url: str) -> int:
         """Returns how many were new. The others keep the URL that they have."""
-        insert = "INSERT OR IGNORE INTO entries SELECT value, ? FROM json_each(?)"
-        return self._db.execute(insert, (url, as_list(map(hash, keys)))).rowcount
+        hashes = set(map(hash, keys))
+        new = hashes.difference(self._find(hashes))
+        self._unwritten |= dict.fromkeys(new, url)
+        if len(self._unwritten) > _IN_MEMORY:
+            self._db.insert("entries", sorted(self._unwritten.items()))
+            self._unwritten.clear()
+        return len(new)
+
+    def _find(self, hashes: Collection[int]) -> dict[int, str]:
+        found = {each: self._unwritten[each] for each in hashes if each in self._unwritten}
+        if self._db.total_changes:
+            found.update(self._db.execute(f"SELECT * FROM entries WHERE hash {AMONG}", [as_list(hashes)]))
+        return found

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitechart.core import urls
 from sitechart.core.reasons import Reason
-from sitechart.core.records import Discovery, FoundBy, Visit
+from sitechart.core.records import Discovery, FoundBy, Visit, Worth
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.rows import DISCOVERY_COLUMNS, VISIT_COLUMNS, WITH_PAGE, unpack_visit
 
@@ -48,7 +48,7 @@ class Queued(NamedTuple):
     found: Discovery
     id: int
     note: str
-    worth_before: int | None
+    had_content: bool
     before: Visit | None
 
 
@@ -93,19 +93,14 @@ class Queue:
 
     def take(self, lane: str, count: int) -> list[Queued]:
         rows = self._db.execute(
-            f"SELECT {DISCOVERY_COLUMNS}, u.id, u.note, v.worth, {VISIT_COLUMNS} FROM urls u"
-            f" LEFT JOIN ledger v USING (url) {WITH_PAGE} WHERE progress = 0 AND lane = ? ORDER BY rank, u.id LIMIT ?",
+            f"SELECT u.id, u.note, v.listed AND v.worth = {Worth.CONTENT}, {DISCOVERY_COLUMNS}, {VISIT_COLUMNS}"
+            f" FROM urls u LEFT JOIN ledger v USING (url) {WITH_PAGE}"
+            " WHERE progress = 0 AND lane = ? ORDER BY rank, u.id LIMIT ?",
             (lane, count),
         )
         taken = [
-            Queued(
-                Discovery._make(row[:_WAY]),
-                row[_WAY],
-                row[_WAY + 1],
-                row[_WAY + 2],
-                unpack_visit(row[0], row[_WAY + 3 :]),
-            )
-            for row in rows.fetchall()
+            Queued(Discovery._make(row[:_WAY]), number, note, had_content, unpack_visit(row[0], row[_WAY:]))
+            for number, note, had_content, *row in rows
         ]
         ids = as_list(each.id for each in taken)
         self._db.execute(f"UPDATE urls SET progress = ? WHERE id {AMONG}", (Progress.ASKED, ids))

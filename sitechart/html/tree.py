@@ -1,9 +1,9 @@
 """HTML into an lxml tree, however odd the markup."""
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from lxml import etree
 
@@ -12,8 +12,13 @@ from sitechart.core.text import one_line
 Element = etree._Element
 Tags = Mapping[str, list[Element]]
 
-_MAX_DEPTH = 256
-_PIECE = 4096  # bytes
+# libxml2 gives up below 2,048 open tags. Then most tags become empty ones, and if need be all that can hold others.
+_NEVER_NESTED = "a|area|base|body|head|html|iframe|img|input|link|meta|script|style|textarea|title"
+_SELDOM_NESTED = "button|footer|form|h[1-6]|li|main|nav|noscript|option|p|td|template|time|tr"
+_FLATTENED = [
+    rf"(?i)<(?!(?:{kept})[\s/>])[a-z][^\s/>]*+".encode()
+    for kept in (f"{_NEVER_NESTED}|{_SELDOM_NESTED}", _NEVER_NESTED)
+]
 _INDEXED = (
     *("title", "base", "meta", "link", "script", "template", "a", "area", "option", "button", "input", "time"),
     *("main", "style", "noscript", "nav", "footer", "dialog", "form"),
@@ -33,27 +38,12 @@ def build_tree(markup: bytes) -> Element:
         )
     parser = _this_thread.parser
     root: Element | None = etree.fromstring(markup, parser)
-    last_error = parser.error_log.last_error
-    if last_error and last_error.level == etree.ErrorLevels.FATAL:  # libxml2 gives up below 2,048 open tags
-        root = _build_shallow_tree(markup)
+    for tags in _FLATTENED:
+        if (error := parser.error_log.last_error) and error.level == etree.ErrorLevels.FATAL:
+            root = etree.fromstring(re.sub(tags, b"<br", markup), parser)
     if root is None:
         return etree.Element("html")
     root.extend(root.itersiblings())  # what follows </html>, which browsers show too
-    return root
-
-
-def _build_shallow_tree(markup: bytes) -> Element:
-    """libxml2 searches all open tags for each stray end tag, so it is started anew whenever they are many."""
-    target: Any = _ShallowTree()
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, target=target)
-    start = 0
-    while (end := markup.find(b"<", start + _PIECE)) > 0:
-        parser.feed(markup[start:end])
-        if target.is_deep:
-            parser.close()
-        start = end
-    parser.feed(markup[start:])
-    root: Element = parser.close()
     return root
 
 
@@ -77,52 +67,3 @@ def text_of(element: Element, limit: int = 1000) -> str:
 
 def is_inside(element: Element, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
-
-
-class _ShallowTree:
-    """A parser target, which has no depth limit. At `_MAX_DEPTH`, the nesting starts again from half of it."""
-
-    def __init__(self) -> None:
-        self._root = self._last = etree.Element("html")
-        self._open = [(self._root, 0)]  # each with its depth in our tree
-        self._text: list[str] = []
-        self._in_tail = False
-
-    @property
-    def is_deep(self) -> bool:
-        """Never inside raw text, which a new parser would read as markup."""
-        return len(self._open) > 4 * _MAX_DEPTH and self._open[-1][0].tag not in (
-            "script",
-            "style",
-            "textarea",
-            "title",
-        )
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._flush()
-        parent, depth = self._open[-1] if self._open[-1][1] < _MAX_DEPTH else self._open[_MAX_DEPTH // 2]
-        names = {name: one_line(value, 10_000) for name, value in attributes.items() if _is_xml_name(name)}
-        self._last, self._in_tail = etree.SubElement(parent, tag if _is_xml_name(tag) else "span", names), False
-        self._open.append((self._last, depth + 1))
-
-    def end(self, _: str) -> None:
-        self._flush()
-        if len(self._open) > 1:
-            self._last, self._in_tail = self._open.pop()[0], True
-
-    def data(self, text: str) -> None:
-        self._text.append(text)
-
-    def close(self) -> Element:
-        self._flush()
-        return self._root
-
-    def _flush(self) -> None:
-        if self._text:
-            whole = "".join(self._text)
-            setattr(self._last, "tail" if self._in_tail else "text", one_line(whole, len(whole)) + " ")
-            self._text.clear()
-
-
-def _is_xml_name(name: str) -> bool:
-    return name.isascii() and name.replace("-", "_").isidentifier()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sitechart.core.dates import read_date
 from sitechart.core.records import MORE_CONTROL, SHELL, Reply
-from sitechart.crawl.rewriting import Cleaner
+from sitechart.crawl.rewriting import Rewriter
 from sitechart.parser import Parser
 from sitechart.settings import Settings
 
@@ -20,7 +20,7 @@ def parse(html, url="/x/y", headers=None, **settings):
     body = html if isinstance(html, bytes) else html.encode()
     reply = Reply(SITE + url, 200, {"content-type": "text/html", **(headers or {})}, body)
     settings = Settings.from_env(**settings)
-    return Parser(settings, Cleaner(settings)).parse(reply)
+    return Parser(settings, Rewriter(settings)).parse(reply)
 
 
 def paths(found):
@@ -192,8 +192,9 @@ def test_extreme_pages_lose_no_link_and_do_not_hang(kind):
     assert time.process_time() - began < 30  # quadratic work would take many minutes
 
 
-def test_a_link_below_3000_unclosed_tags_is_found_with_its_text():
-    page = parse("<title>Deep</title>" + "<div>" * 3000 + '<h1>Down <b>here</b></h1><a href="/deep">x</a>')
+@pytest.mark.parametrize("tag", ["<div>", "<font size=2>", "<a-card>", "<table><tr><td>"])
+def test_a_link_below_3000_unclosed_tags_is_found_with_its_text(tag):
+    page = parse("<title>Deep</title>" + tag * 3000 + '<h1>Down <b>here</b></h1><a href="/deep">x</a>')
     assert (page.title, page.headings, paths(page.links)) == ("Deep", ["Down here"], ["/deep"])
 
 

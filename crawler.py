@@ -39,16 +39,16 @@ from sitechart.settings import Settings
 
 # These load requests and lxml, which --help and a bad config should not wait for.
 lazy from sitechart.crawl.admission import Admission
-lazy from sitechart.crawl.bounces import Bounces
 lazy from sitechart.crawl.budget import Budget
 lazy from sitechart.crawl.canaries import lender_of
+lazy from sitechart.crawl.cookie_retries import CookieRetries
 lazy from sitechart.crawl.following import Follower
 lazy from sitechart.crawl.forecast import Forecast
 lazy from sitechart.crawl.frontier import Frontier
 lazy from sitechart.crawl.night import Night
 lazy from sitechart.crawl.redirects import RoundTrips
 lazy from sitechart.crawl.render_policy import RenderPolicy
-lazy from sitechart.crawl.rewriting import rewriter
+lazy from sitechart.crawl.rewriting import Rewriter
 lazy from sitechart.crawl.schedule import Plan, Schedule, plan_for
 lazy from sitechart.crawl.scope import Scope
 lazy from sitechart.crawl.seeds import Seeds
@@ -87,19 +87,19 @@ class _Crawl:
     ) -> None:
         self._settings, self._options, self._store, self._visitor = settings, options, store, visitor
         self._scope, self._fetcher = scope, fetcher = visitor.trips.scope, visitor.trips.fetcher
-        home, is_first = next(iter(scope.starts)), not store.ledger.has_pages()
+        is_first = not store.ledger.has_pages()
         self._schedule = schedule = Schedule(settings, store, plan_for(settings, store, scope.starts, options.quick))
         self._is_quick = visitor.renderer.is_quick = schedule.plan is Plan.QUICK
         self._budget = Budget(settings.crawl, minds_refusals=is_first and not options.force)
-        self._forecast = Forecast(settings, fetcher.pace(home), self._budget.began, is_first)
+        self._forecast = Forecast(settings, fetcher.pace(scope.home), self._budget.began, is_first)
         self._frontier = Frontier(store.queue, Admission(store, scope, schedule, settings.crawl.max_queue, scheduler))
         self._follower = Follower(store, self._frontier, scope.starts)
         self._window = Window(_WINDOW_UNDER_A_SCHEDULER) if scheduler else Window()
         self._workers = Workers(settings, visitor)
         self._verdicts = RoughVerdicts(store, scope, self._is_quick)
         self._rendering = RenderPolicy(settings.browser, store, sees_all=schedule.plan is Plan.FULL)
-        self._seeds = Seeds(settings, store, fetcher, visitor.trips.rewrite, home, self._is_quick)
-        self._bounces, self._trust, self._turns = Bounces(store.stage), Trust(store), Turns(store)
+        self._seeds = Seeds(settings, store, visitor.trips, self._is_quick)
+        self._cookie_retries, self._trust, self._turns = CookieRetries(store.stage), Trust(store), Turns(store)
         self._resumes, self._has_retried = False, not settings.fetch.retries
 
     def run(self, audit: Audit | None) -> Generator[list[int]]:
@@ -139,9 +139,8 @@ class _Crawl:
         frontier.release(is_idle=not (window or frontier.queued))
         for lane in list(frontier.queued):
             room = window.room(lane)
-            if (
-                lane != BROWSER and not self._schedule.is_surveying
-            ):  # near a limit, what is found next can still overtake
+            # Near a limit, what is found next can still overtake.
+            if lane != BROWSER and not self._schedule.is_surveying:
                 room = min(room, (self._budget.left - window.count(lane) + 1) // 2)
             for queued in frontier.take(lane, max(room, 0)):
                 window.ask(lane, queued.found.url)
@@ -149,16 +148,24 @@ class _Crawl:
 
     def _start(self, queued: Queued, lane: str) -> None:
         found = queued.found
-        task = Task(found.url, queued.id, found.is_guess, queued.before, queued.had_content)
-        is_due = not self._is_quick and self._turns.of_a_page(found, task.before)
-        task = task._replace(is_trusted=self._trust.holds, is_due=is_due, lent_by=lender_of(found))
+        is_due = not self._is_quick and self._turns.of_a_page(found, queued.before)
+        task = Task(
+            found.url,
+            queued.id,
+            found.is_guess,
+            queued.before,
+            queued.had_content,
+            self._trust.holds,
+            is_due,
+            lender_of(found),
+        )
         if lane == BROWSER:
             self._workers.submit(task._replace(render_why=queued.note, reply=self._rendering.spool.pop(task.url)))
         elif self._schedule.is_surveying and not (self._budget.left and self._schedule.is_urgent(found)):
             self._window.answer(Answer(task, queued.before, is_deferred=True))
         else:
             staged = self._store.stage.interrupted(task.url) if self._resumes else None
-            task = task._replace(staged=staged, cookies=self._bounces.cookies.get(task.url, ()))
+            task = task._replace(staged=staged, cookies=self._cookie_retries.cookies.get(task.url, ()))
             self._budget.spend(task)
             self._workers.submit(task)
 
@@ -171,7 +178,7 @@ class _Crawl:
             task, visit = download.task._replace(reply=None), self._visitor.classifier.classify(download)
             self._store.stage.add(task.id, visit)
             self._rendering.keep_document(download, visit)
-            self._bounces.remember(download)
+            self._cookie_retries.remember(download)
             self._budget.count_answer(task, visit)
             self._window.answer(Answer(task, visit))
         self._store.checkpoint(every=_COMMIT_EVERY)
@@ -225,8 +232,9 @@ class _Crawl:
             self._offer_seeds,
             self._give_turns,
             self._frontier.release_deferred,
+            self._retry_rate_limited,
         )
-        for step in *steps, self._retry_rate_limited:
+        for step in steps:
             step()
             self._ask()
             if self._window:
@@ -234,11 +242,12 @@ class _Crawl:
         return False
 
     def _render_after_all(self) -> None:
-        for wanted, why in () if self._visitor.renderer.missing else self._rendering.catch_up():
-            self._frontier.requeue(wanted, Progress.DONE, why)
+        if not self._visitor.renderer.missing:
+            for wanted, why in self._rendering.catch_up():
+                self._frontier.requeue(wanted, Progress.DONE, why)
 
     def _ask_again(self) -> None:
-        self._frontier.requeue(self._bounces.due(), Progress.DONE)
+        self._frontier.requeue(self._cookie_retries.due(), Progress.DONE)
         self._frontier.requeue(self._store.queue.twins_needed_after_all(), Progress.REFUSED)
 
     def _offer_seeds(self) -> None:
@@ -259,12 +268,8 @@ class _Crawl:
             self._frontier.requeue(self._store.stage.with_status(429), Progress.DONE)
 
     def end(self) -> Night:
-        store, budget, renderer, is_stopped = (
-            self._store,
-            self._budget,
-            self._visitor.renderer,
-            self._fetcher.is_stopped,
-        )
+        store, budget, renderer = self._store, self._budget, self._visitor.renderer
+        is_stopped = self._fetcher.is_stopped
         store.set("robots", store.get("robots", {}) | self._fetcher.robots.texts())
         self._rendering.conclude()
         put_off = self._frontier.put_off_the_rest()
@@ -354,10 +359,10 @@ class Crawler:
     def _run(self, starts: Sequence[str], options: Options, stop: threading.Event, console: Console | None) -> Result:
         settings, hooks = self.settings, self.hooks
         with closing(Fetcher(settings, starts, hooks.downloader, stop)) as fetcher:
-            clean = rewriter(settings, fetcher.public)
+            clean = Rewriter(settings, fetcher.public)
             starts = [clean(url) or url for url in starts]
             scope = Scope(settings, starts)
-            trips = RoundTrips(fetcher, rewriter(settings, fetcher.public, hooks.url_policy), scope)
+            trips = RoundTrips(fetcher, Rewriter(settings, fetcher.public, hooks.url_policy), scope)
             with opened_store(settings, starts[0], options) as store:
                 files = prepare_run(settings, options, store, trips)
                 settings = settings.following(store.get("extensions", ()))

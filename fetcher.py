@@ -69,7 +69,7 @@ class Fetcher:
             return busy
         pace = self.pace(request.url)
         reply = self._persist(request, pace)
-        self._busy.note(reply)
+        self._busy.remember(reply)
         if check := pace.due_check():
             pace.checked(self._attempt(check, pace)[0])
         return reply

@@ -1,9 +1,9 @@
 """HTML into a `Page`: links, directives and content. No I/O; a rendered page takes the same way as a static one."""
 
-from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from sitechart.core import urls
 from sitechart.core.decoding import as_utf8
 from sitechart.core.hooks import PageProcessor
 from sitechart.core.records import MORE_CONTROL, SHELL, Page, Reply
@@ -24,11 +24,9 @@ Fields = dict[str, Any]  # of a Page
 
 
 class Parser:
-    """Thread-safe. `rewrite` turns each resolved link into the URL that the crawl knows it by."""
+    """Thread-safe."""
 
-    def __init__(
-        self, settings: Settings, rewrite: Callable[[str], str], processor: PageProcessor | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, rewrite: urls.Rewrite, processor: PageProcessor | None = None) -> None:
         self._settings, self._processor = settings, processor
         self._resolve = links.caching_resolver(rewrite)
         self._resolve_media = links.caching_resolver(self._media_url)
@@ -81,13 +79,13 @@ class Parser:
     def _links(self, document: Document, head: directives.Head) -> Fields:
         found, guesses = [], []
         if self._settings.crawl.follow_nofollow or not head.rules.nofollow:
-            found = links.distinct([*self._followed(document), *document.base.each(links.other_links(document.tags))])
+            found = urls.distinct([*self._followed(document), *document.base.each(links.other_links(document.tags))])
             if guesses := document.base.all(links.guesses(document.root, document.tags, document.lowered)):
                 linked = {*found, *document.anchors}
                 guesses = [url for url in guesses if url not in linked]
         alternates = head.alternates()
         return {
-            "links": links.distinct([*found, *alternates.values()]) if alternates else found,
+            "links": urls.distinct([*found, *alternates.values()]) if alternates else found,
             "guesses": guesses,
             "pager": pager_links(document),
             "alternates": alternates,
@@ -132,6 +130,8 @@ class Parser:
             "news": media.news(document.root, head.nodes, head.meta, title, url) if is_news else {},
         }
 
-    def _media_url(self, url: str) -> str:
+    def _media_url(self, url: str | None) -> str:
         """It may be signed, and so must stay as it is."""
-        return "" if media.expires(url) or (self._settings.has_secrets and REDACTED in url) else url
+        if not url or media.expires(url):
+            return ""
+        return "" if self._settings.has_secrets and REDACTED in url else url

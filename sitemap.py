@@ -73,9 +73,8 @@ def write_sitemaps(entries: Iterable[Entry], settings: Sitemap, staging: Staging
                     if group is parts:
                         target = sibling(path, file, section or "pages")
                     else:  # named for its range, so that an old index never meets a part with another one
-                        target = sibling(
-                            path, file, section, "part", digest(f"{group[0].after} {group[0].until}".encode())[:8]
-                        )
+                        its_range = digest(f"{group[0].after} {group[0].until}".encode())[:8]
+                        target = sibling(path, file, section, "part", its_range)
                     _write_urlset(target, group, spool, staging)
                     location = f"{(base_url or group[0].site).rstrip('/')}/{quote(target.name)}"
                     changed_at = now if target in staging.changed else earlier.get(location) or now
@@ -188,11 +187,11 @@ def trusted_dates(locations: Sequence[Location]) -> Iterator[tuple[str, int]]:
         yield location.url, date if EARLIEST < date <= now and not is_stamped else 0
 
 
-def are_stamped(dates: Iterable[int]) -> bool:
+def are_stamped(dates: Iterable[int], least: float = 1) -> bool:
     """Whether nearly all are alike, as from a tool that gives each page the time of its run."""
     given = sorted(filter(None, dates))
     most = given[len(given) // 20 : len(given) - len(given) // 20]
-    return bool(given) and (most[-1] - most[0] if len(given) > 1 else time.time() - given[0]) < _ONE_RUN
+    return len(given) >= least and (most[-1] - most[0] if len(given) > 1 else time.time() - given[0]) < _ONE_RUN
 
 
 def read_sitemap(data: bytes, on_breach: Callable[[str], None] = lambda _: None, name: str = "") -> Iterator[Location]:

@@ -20,7 +20,7 @@ class Batches:
     def can_resume(self) -> bool:
         return len(self._last) > 1 and _shape(self._last[0][0]) == _shape(self._last[1][0])
 
-    def note(self, exchanges: list[tuple[Request, Reply]]) -> None:
+    def add_step(self, exchanges: list[tuple[Request, Reply]]) -> None:
         """For a step that gave new links. Its largest answer held them."""
         if exchanges:
             self._last = [*self._last[-1:], max(exchanges, key=lambda exchange: len(exchange[1].body))]

@@ -21,7 +21,7 @@ class Capture:
     steps: Counter[tuple[str, str]] = field(default_factory=Counter)  # by kind and label
     gains: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # the links and routes that those gave
     capped: bool = False
-    is_partial: bool = False  # the lookout had seen enough
+    is_partial: bool = False  # a quick run had seen enough
     left_alone: str = ""  # a selector
     sockets: list[str] = field(default_factory=list)  # that it tried to open
     is_busy: bool = False  # at the end, it shows a spinner or nothing
@@ -29,7 +29,7 @@ class Capture:
     thrown: str = ""  # the first error that its scripts did not catch
     error: str = ""
 
-    def note(self, kind: str, label: str, gained: list[str], times: int = 1) -> None:
+    def add_step(self, kind: str, label: str, gained: list[str], times: int = 1) -> None:
         self.steps[kind, label] += times
         self.gains.setdefault((kind, label), []).extend(gained)
 

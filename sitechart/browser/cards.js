@@ -14,12 +14,18 @@ let isProbing = false;
 function record(url) {
   if (!url || !URL.canParse(url, location.href)) return;
   const { href } = new URL(url, location.href);
-  if (href.split("#")[0] !== location.href.split("#")[0] || !isProbing) (newRoutes.push(href), recorded++);
+  if (isProbing && isHere(href)) return;
+  newRoutes.push(href);
+  recorded++;
 }
 
 api.routes = () => newRoutes.splice(0);
 window.open = (url) => record(url) ?? null;
-window.navigation?.addEventListener("navigate", (event) => isProbing && (record(event.destination.url), event.preventDefault()));
+window.navigation?.addEventListener("navigate", (event) => {
+  if (!isProbing) return;
+  record(event.destination.url);
+  event.preventDefault();
+});
 for (const name of ["pushState", "replaceState"]) {
   wrap(History.prototype, name, (original, state, title, url) => {
     if (!isProbing) return original(state, title, url);
@@ -87,7 +93,10 @@ api.clickCards = async ({ sort, from, isFirst, barrenBySort }) => {
     await tick();
     const isUntried = !(sort in barrenBySort) && Object.keys(barrenBySort).length < MAX_AWAITED_SORTS;
     if (recorded === click.known && !wasShown && !click.isFresh) return report("lost", at);
-    if (recorded === click.known && (isUntried || barrenBySort[sort] < 0)) return (awaited = click), report("busy", at + 1);
+    if (recorded === click.known && (isUntried || barrenBySort[sort] < 0)) {
+      awaited = click;
+      return report("busy", at + 1);
+    }
     count(click);
   }
   isProbing = false;

@@ -10,7 +10,8 @@ const LEAST_LIST = 5; // links
 
 const isVisible = (element) => element.checkVisibility({ visibilityProperty: true });
 const isEnabled = (element) => !element.closest(":disabled, [aria-disabled=true], .disabled") && isVisible(element);
-const leadsAway = (link) => !/^javascript:/.test(hrefOf(link)) && hrefOf(link).split("#")[0] !== location.href.split("#")[0];
+const isHere = (href) => href.split("#")[0] === location.href.split("#")[0];
+const leadsAway = (link) => !/^javascript:/.test(hrefOf(link)) && !isHere(hrefOf(link));
 const isRealLink = (element) => !!element.closest("a[href]") && leadsAway(element.closest("a[href]"));
 const submitsForm = (element) => element.closest("button, input")?.matches("form :not([type=button]), [form]");
 const holdsThePage = (form) => !!form && form.querySelectorAll("a[href]").length > document.links.length / 2;
@@ -41,8 +42,7 @@ function controlOf(element) {
   const parts = [element, wrapperOf(element), element.querySelector("svg, i, span") ?? element];
   const names = parts.map((each) => `${each.getAttribute("class")} ${each.getAttribute("data-testid")}`).join(" ");
   const subject = `${label}\t${element.id} ${names} rel=${element.rel}`.toLowerCase();
-  const kind = RULES.find(([, pattern]) => pattern.test(subject))?.[0];
-  return { element, label, kind: kind === "arrow" ? "next" : kind };
+  return { element, label, kind: RULES.find(([, pattern]) => pattern.test(subject))?.[0] };
 }
 
 function chosenByOwner() {

@@ -38,10 +38,10 @@ class DevTools:
     def send(self, method: str, params: Message, session: str = "") -> Future[Message]:
         """Send a command. Whoever wants no answer may drop the future."""
         answer: Future[Message] = Future()
-        message = {"id": next(self._ids), "method": method, "params": params} | (
-            {"sessionId": session} if session else {}
-        )
-        self._waiting[message["id"]] = answer  # type: ignore[index]
+        message: Message = {"id": next(self._ids), "method": method, "params": params}
+        if session:
+            message["sessionId"] = session
+        self._waiting[message["id"]] = answer
         try:
             self._socket.send(json.dumps(message))
         except websocket.WebSocketException, OSError:

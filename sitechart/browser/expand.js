@@ -26,12 +26,12 @@ function firstUsable(controls) {
 }
 
 // What the page may ask for meanwhile. Opening a dialog may be the first step of a deed.
-const leaveFor = ({ element, isChosen }) => (isChosen ? "all" : element.matches("[aria-haspopup=dialog]") ? "nothing" : "reads");
+const allowedBy = ({ element, isChosen }) => (isChosen ? "all" : element.matches("[aria-haspopup=dialog]") ? "nothing" : "reads");
 
 function stepFor(control) {
   const displaces = control.kind !== "more";
   if (displaces) freeze();
-  return { kind: control.kind, label: control.label, leave: leaveFor(control), cards: displaces ? noteCards() : [] };
+  return { kind: control.kind, label: control.label, allows: allowedBy(control), cards: displaces ? noteCards() : [] };
 }
 
 // Menus open as the pointer comes, as it goes down or as it is released, each library in its own way.

@@ -3,16 +3,17 @@
 import math
 import re
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from sitechart.browser.brief import Brief
-from sitechart.browser.capture import Capture
+from sitechart.browser.capture import Capture, Link
 from sitechart.browser.devtools import Message
+from sitechart.browser.early_stop import EarlyStop
 from sitechart.browser.tab import Tab
-from sitechart.browser.traffic import Leave
+from sitechart.browser.traffic import Allowed
 from sitechart.core import urls
 from sitechart.core.errors import BrowserError
-from sitechart.settings.tables import Browser
+from sitechart.settings import Settings
 
 _BUSY_PATIENCE = 5.0  # seconds that a page with a spinner, or nothing, on it gets for its timers
 _MOST_FRUITLESS_STEPS = 300  # in a row; a pager of cards gives no link at all
@@ -26,12 +27,13 @@ _DATE = re.compile(r"[0-9]{4}[-/][01]?[0-9](?:[-/][0-3]?[0-9])?")
 class Explorer:
     tab: Tab
     capture: Capture
-    settings: Browser
-    brief: Brief
-    max_bytes: int
+    settings: Settings
+    is_ours: Callable[[str], bool]
+    early_stop: EarlyStop | None
+    hand_over: Callable[[str, list[Link]], None] | None  # takes the robots tags, and links before the end
 
     def __post_init__(self) -> None:
-        self._traffic = self.capture.traffic
+        self._traffic, self._limits = self.capture.traffic, self.settings.browser
         self.steps = 0  # since the page was loaded
         self.cards: dict[int, list[str]] = {}  # the sorts that appeared, by the steps that lead to them
         self.selects: list[str] = []
@@ -51,7 +53,7 @@ class Explorer:
             capture.redirect = elsewhere[-1] if elsewhere else landed
         else:
             self._expand()
-        survey = self.tab.run("survey", self.max_bytes)
+        survey = self.tab.run("survey", self.settings.fetch.max_bytes)
         capture.html = capture.html or survey["html"]
         traffic.batches.stop()
         if not capture.redirect:
@@ -74,7 +76,7 @@ class Explorer:
         self._traffic.is_served, self.steps, self._last_kind, self._gained = False, 0, "", False
         self.tab.navigate(self._traffic.document.url)
         seen = self.settle("timers", is_load=True, longest_timer=_SHORT_TIMER)
-        timers = ", ".join(f"{seconds:g} s" for seconds in sorted(seen["timers"]) if seconds < self.settings.settle)
+        timers = ", ".join(f"{seconds:g} s" for seconds in sorted(seen["timers"]) if seconds < self._limits.settle)
         if self._is_replay:
             seen = self.settle("timers") if self.capture.gains.get(("wait", timers)) else seen
         elif timers:
@@ -89,33 +91,33 @@ class Explorer:
         gained = [href for href, _ in capture.links[known:]]
         if not gained and before != (self.tab.run("gist"), seen["address"], len(self._traffic.navigations)):
             gained = [address]
-        capture.note("wait", label, gained)
+        capture.add_step("wait", label, gained)
         return seen
 
     def _expand(self) -> None:
-        capture, lookout = self.capture, self.brief.lookout
-        if lookout:
-            lookout.has_seen_enough(href for href, _ in capture.links)
+        capture, early_stop = self.capture, self.early_stop
+        if early_stop:
+            early_stop.has_seen_enough(href for href, _ in capture.links)
         fruit: set[int] = set()  # a calendar's links are new only in their dates
         fruitless = handed = 0
         timer_waits = capture.steps.total()
         handed_at = time.monotonic()
-        while capture.steps.total() - timer_waits < self.settings.max_expansions and fruitless < _MOST_FRUITLESS_STEPS:
+        while capture.steps.total() - timer_waits < self._limits.max_expansions and fruitless < _MOST_FRUITLESS_STEPS:
             known, known_fruit = len(capture.links), len(fruit)
             if not (step := self._step()):
                 return
             if step["kind"] in ("more", "scroll") and len(capture.links) > known:
-                self._traffic.batches.note(list(self._traffic.exchanges))
+                self._traffic.batches.add_step(list(self._traffic.exchanges))
                 self._shed_rows()
             gained = [href for href, _ in capture.links[known:]]
-            capture.note(step["kind"], step["label"], gained)
-            fruit.update(hash(_DATE.sub("", href)) for href in gained if self.brief.is_ours(href))
+            capture.add_step(step["kind"], step["label"], gained)
+            fruit.update(hash(_DATE.sub("", href)) for href in gained if self.is_ours(href))
             fruitless = 0 if len(fruit) > known_fruit else fruitless + 1
-            if gained and lookout and lookout.has_seen_enough(gained):
+            if gained and early_stop and early_stop.has_seen_enough(gained):
                 capture.is_partial = True
                 return
-            if self.brief.hand_over and time.monotonic() > handed_at + _HAND_OVER_EVERY:
-                self.brief.hand_over(self.tab.run("robotsTags"), capture.links[handed:])
+            if self.hand_over and time.monotonic() > handed_at + _HAND_OVER_EVERY:
+                self.hand_over(self.tab.run("robotsTags"), capture.links[handed:])
                 handed, handed_at = len(capture.links), time.monotonic()
         capture.capped = self.steps > 0 and not fruitless
 
@@ -125,7 +127,7 @@ class Explorer:
         if len(capture.links) < self._shed_at or not batches.can_resume:
             return
         has_worked, known = bool(capture.html), len(capture.links)
-        capture.html = capture.html or self.tab.run("survey", self.max_bytes)["html"]
+        capture.html = capture.html or self.tab.run("survey", self.settings.fetch.max_bytes)["html"]
         batches.stop()
         self.go_back_to(0, reloads=True)
         self._is_replay = False
@@ -134,7 +136,7 @@ class Explorer:
             if not self._step() or len(capture.links) > known:
                 break
         if len(capture.links) > known:
-            batches.note(list(self._traffic.exchanges))
+            batches.add_step(list(self._traffic.exchanges))
         elif not has_worked:
             batches.stop()
             self.go_back_to(steps, reloads=True)
@@ -145,9 +147,9 @@ class Explorer:
         if not (step := self._choose()):
             return None
         if not self._is_replay:
-            self._traffic.next_step(Leave(step.get("leave", self._traffic.leave)))
+            self._traffic.next_step(Allowed(step.get("allows", self._traffic.allowed)))
             self.cards[self.steps] = step.get("cards", [])
-        if "leave" in step:
+        if "allows" in step:
             self.tab.run("press")
         self.steps, self._last_kind = self.steps + 1, step["kind"]
         self._gained = self.settle("links" if step["kind"] == "more" else "quiet")["gained"]
@@ -166,7 +168,7 @@ class Explorer:
 
     def settle(self, enough: str, is_load: bool = False, longest_timer: float = math.inf) -> Message:
         """Collect links until the page is at rest, or has had its time. Returns its last report."""
-        traffic, settle, began = self._traffic, self.settings.settle, time.monotonic()
+        traffic, settle, began = self._traffic, self._limits.settle, time.monotonic()
         patience = _BUSY_PATIENCE if is_load else 0
         wanted = {"settle": min(settle, longest_timer), "patience": patience, "enough": enough, "hasLinks": False}
         while True:
@@ -184,8 +186,8 @@ class Explorer:
                 return seen
             waited = time.monotonic() - max(began, traffic.answered_at)
             if traffic.awaited:  # the clock stands still, and waiting for the host's pace is no lack of progress
-                if waited > self.settings.timeout + 5 * traffic.interval:
-                    raise BrowserError(f"its requests gave no answer in {self.settings.timeout:g} s")
+                if waited > self._limits.timeout + 5 * traffic.interval:
+                    raise BrowserError(f"its requests gave no answer in {self._limits.timeout:g} s")
             elif waited > max(settle, patience if seen["busy"] else 0):
                 return seen
             if seen["atRest"]:  # so it waits for a request that the page cannot see

@@ -39,7 +39,10 @@ const observer = new MutationObserver((records) => {
 });
 const observe = (root) => observer.observe(root, { childList: true, subtree: true, attributeFilter: ["href"] });
 // While the document is parsed, a record of each node would cost more than reading it whole afterwards.
-document.addEventListener("readystatechange", () => (observe(document), roots.forEach(harvest)));
+document.addEventListener("readystatechange", () => {
+  observe(document);
+  roots.forEach(harvest);
+});
 wrap(Element.prototype, "attachShadow", (original, options) => {
   const root = original(options);
   roots.push(root);

@@ -1,7 +1,7 @@
 """Where a rendered page's cards and selects lead. The site gets no request for data meanwhile."""
 
 from sitechart.browser.explorer import Explorer
-from sitechart.browser.traffic import Leave
+from sitechart.browser.traffic import Allowed
 
 _MOST_STEPS_AGAIN = 5000  # a router that takes the list away at each click makes us find it again each time
 _STEPS_OF_A_LOAD = 3
@@ -17,7 +17,7 @@ class Probe:
 
     def run(self) -> None:
         explorer = self._explorer
-        self._traffic.next_step(Leave.NOTHING)
+        self._traffic.next_step(Allowed.NOTHING)
         for steps in sorted(explorer.cards, key=lambda steps: (steps != explorer.steps, steps)):
             for sort in explorer.cards[steps]:
                 if self._is_promising(sort):
@@ -26,7 +26,7 @@ class Probe:
             if not self._is_changed or self._return_to(0):
                 self._tab.run("chooseOptions", sort)
                 explorer.settle("quiet")
-                self._note("select", sort, self._tab.run("routes"))
+                self._keep("select", sort, self._tab.run("routes"))
         self._capture.routes += self._traffic.navigations
 
     def _is_promising(self, sort: str) -> bool:
@@ -39,7 +39,7 @@ class Probe:
         if not routes and traffic.refused > refused and not traffic.answers_blank:
             traffic.answers_blank, self._barren = True, {}
             traffic.answers_blank = bool(routes := self._click_all(steps, sort))
-        self._note("cards", sort, routes)
+        self._keep("cards", sort, routes)
 
     def _click_all(self, steps: int, sort: str) -> list[str]:
         routes: list[str] = []
@@ -67,6 +67,6 @@ class Probe:
         self._is_changed = self._steps_again > _MOST_STEPS_AGAIN or not explorer.go_back_to(steps, reloads)
         return not self._is_changed
 
-    def _note(self, kind: str, sort: str, routes: list[str]) -> None:
-        self._capture.note(kind, sort, routes)
+    def _keep(self, kind: str, sort: str, routes: list[str]) -> None:
+        self._capture.add_step(kind, sort, routes)
         self._capture.routes += routes

@@ -13,25 +13,24 @@ from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import SHELL, Page, Rendering, Reply, Source
 from sitechart.core.text import digest, one_line
-from sitechart.html.links import distinct
 from sitechart.html.outline import Parts
 from sitechart.net.effects import Effect
 from sitechart.parser import Parser
 
 LAST_SOURCES = 2
 _MAX_SOURCES, _MAX_STEPS_NAMED, _MAX_EMPTY = 1000, 100, 10
-_MIN_TEXT_GAIN = 40
+_MIN_TEXT_GAIN, _LONGEST_NOT_FOUND = 40, 300  # characters
 _LINKS_AT_ONCE = 5000  # so that a long list needs no large tree
 
 
 @dataclass(frozen=True)
 class Reader:
     parser: Parser
-    rewrite: Callable[[str], str]
+    rewrite: urls.Rewrite
     in_scope: Callable[[str], bool]
 
     def known_as(self, address: str) -> str:
-        return self.rewrite(url) if (url := urls.resolve(address)) else ""
+        return self.rewrite(urls.resolve(address))
 
     def is_ours(self, address: str) -> bool:
         return bool(url := self.known_as(address)) and self.in_scope(url)
@@ -40,7 +39,7 @@ class Reader:
         """Through the same parser as any page, with the links that came and went as a menu at its end."""
         batches = (links[at : at + _LINKS_AT_ONCE] for at in range(0, len(links) or 1, _LINKS_AT_ONCE))
         first, *others = (self._with_menu(document, html, batch) for batch in batches)
-        return first._replace(links=distinct(link for page in (first, *others) for link in page.links))
+        return first.with_links_of(first, *others)
 
     def _with_menu(self, document: Reply, html: str, links: Sequence[Link]) -> Page:
         menu = "".join(f"<a {_attributes({**others, 'href': href})}></a>" for href, others in links)
@@ -54,7 +53,7 @@ class Reader:
         if not capture.html:
             return served._replace(links=shown.links)
         routes = [url for route in capture.routes if (url := self.known_as(route)) and url != document.url]
-        redirect = self.known_as(capture.redirect) if capture.redirect else ""
+        redirect = self.known_as(capture.redirect)
         return shown._replace(
             guesses=[*shown.guesses, *routes],
             refresh=redirect if redirect not in ("", document.url) else shown.refresh,
@@ -71,6 +70,7 @@ class Reader:
         is_empty = shown.need == SHELL
         steps = [(*step, times, len(capture.gains[step])) for step, times in capture.steps.items()]
         has_other_facts = _has_other_facts(served, shown)
+        refused_write = traffic.held_back.get(Effect.WRITES, "") if is_empty else ""  # else it was not missed
         rendering = Rendering(
             why=why,
             gained_links=[url for url in found if url not in known and self.in_scope(url)],
@@ -81,7 +81,7 @@ class Reader:
             capped=capture.capped,
             blocked=list(blocked),
             blocked_data=next(blocked_data, ""),
-            held_back=traffic.held_back.get(Effect.UNKNOWN) or (traffic.held_back.get(Effect.WRITES, "") * is_empty),
+            held_back=traffic.held_back.get(Effect.UNKNOWN, refused_write),
             socket=self._socket(capture, is_empty or capture.is_busy),
             is_late=capture.is_late,
             has_own_data=bool(traffic.own_statuses),
@@ -97,8 +97,7 @@ class Reader:
         )
         trouble = one_line(self._trouble(capture, rendering, earlier, is_empty, anonymous), 200)
         rendering = rendering._replace(trouble=trouble, repeatable=not trouble and len(traffic.data) <= _MAX_SOURCES)
-        lacks_its_data = rendering.has_own_data and set(traffic.own_statuses.values()) <= {404, 410}
-        return _merged(served, shown, rendering, lacks_its_data), rendering
+        return _merged(served, shown, rendering, _lacks_its_data(traffic, shown)), rendering
 
     def _trouble(
         self, capture: Capture, rendering: Rendering, earlier: Rendering | None, is_empty: bool, anonymous: bool
@@ -113,9 +112,8 @@ class Reader:
             is_gone = reply.status in (404, 410) and failure.kind != "Script"
             if is_gone or reply.failure is Reason.ROBOTS or (anonymous and is_closed):
                 continue
-            is_ours = (reply.is_trouble and self.in_scope(url)) or (
-                url in capture.traffic.own_statuses and not is_closed
-            )
+            is_its_data = url in capture.traffic.own_statuses and not is_closed
+            is_ours = is_its_data or (reply.is_trouble and self.in_scope(url))
             if is_empty or were_good.get(url, is_ours):
                 return f"{url}: {failure.problem}"
         if capture.thrown and (is_empty or (earlier and not earlier.threw and _has_lost_much(earlier, rendering))):
@@ -148,19 +146,21 @@ def _attributes(values: Mapping[str, str]) -> str:
     return " ".join(f'{escape(name)}="{escape(value)}"' for name, value in values.items())
 
 
-def _has_lost_much(earlier: Rendering | None, now: Rendering) -> bool:
-    if not earlier:
-        return False
+def _has_lost_much(earlier: Rendering, now: Rendering) -> bool:
     return 2 * len(now.gained_links) < len(earlier.gained_links) or 2 * now.text_size < earlier.text_size
+
+
+def _lacks_its_data(traffic: Traffic, shown: Page) -> bool:
+    """As when /api/job/7 is gone for /job/7. A good page may lack its comments, or a translation that its URL names."""
+    statuses = traffic.own_statuses.copy()
+    is_gone = set(statuses.values()) <= {404, 410} and shown.text_size <= _LONGEST_NOT_FOUND
+    return is_gone and urls.stem(traffic.document.url) in filter(None, map(urls.stem, statuses))
 
 
 def _merged(served: Page, shown: Page, rendering: Rendering, lacks_its_data: bool) -> Page:
     as_served = served._replace(duplicate_hash=shown.duplicate_hash) if rendering.gained_links else served
     page, is_shell = shown if rendering.is_the_page else as_served, served.need == SHELL
-    return page._replace(
-        links=list(dict.fromkeys([*served.links, *shown.links])),
-        guesses=list(dict.fromkeys([*served.guesses, *shown.guesses])),
-        pager=list(dict.fromkeys([*served.pager, *shown.pager])),
+    return page.with_links_of(served, shown)._replace(
         hash_routes=served.hash_routes or shown.hash_routes,
         layout=served.layout,
         closed=served.closed,

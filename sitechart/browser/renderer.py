@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
-from sitechart.browser.brief import Brief, Lookout
 from sitechart.browser.capture import Capture, Link
 from sitechart.browser.deploys import Deploys, skeleton
+from sitechart.browser.early_stop import EarlyStop
 from sitechart.browser.reading import LAST_SOURCES, Reader, ends
 from sitechart.browser.sources import Sources
 from sitechart.browser.tabs import Tabs
 from sitechart.browser.traffic import Traffic
+from sitechart.core import urls
 from sitechart.core.errors import BrowserError, BrowserMissing, SitechartError
 from sitechart.core.records import SAMPLE, Page, Rendering, Reply, Task
 from sitechart.fetcher import Fetcher
@@ -35,12 +36,12 @@ class Renderer:
         in_scope: Callable[[str], bool],
         fetcher: Fetcher,
         parser: Parser,
-        rewrite: Callable[[str], str],
+        rewrite: urls.Rewrite,
     ) -> None:
         self._settings, self._reader = settings, Reader(parser, rewrite, in_scope)
         self._is_public = not settings.has_credentials
-        self._sources = Sources(fetcher, settings.browser, anonymous=False, stores_posts=self._is_public)
-        self._public_sources = Sources(fetcher, settings.browser, anonymous=True, stores_posts=False)
+        self._sources = Sources(fetcher, settings.browser, anonymous=False, is_public=self._is_public)
+        self._public_sources = Sources(fetcher, settings.browser, anonymous=True, is_public=False)
         self._pool = ThreadPoolExecutor(_REQUESTS_AT_ONCE * settings.browser.workers, "browser-request")
         self._tabs, self._deploys = Tabs(settings), Deploys()
         self.early_links: SimpleQueue[tuple[Task, Sequence[str]]] = SimpleQueue()  # of lists that are still growing
@@ -99,41 +100,44 @@ class Renderer:
         self, task: Task, document: Reply, served: Page, earlier: Rendering | None, anonymous: bool
     ) -> tuple[Page, Rendering]:
         sources = self._public_sources if anonymous else self._sources
-        brief = self._brief(task, document)
-        capture = self._capture(Traffic(document, sources, self._pool), brief)
+        capture = self._capture(task, Traffic(document, sources, self._pool))
         self.rendered += not anonymous
         if capture.is_partial and earlier and task.before and task.before.page:
             return self._with_start_of_list(capture, served, task.before.page, earlier)
         page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
         if earlier and not anonymous and _is_in_doubt(earlier, rendering):
             first, traffic = capture, Traffic(document, sources, self._pool, capture.traffic.answers)
-            capture = self._capture(traffic, brief)
+            capture = self._capture(task, traffic)
             capture.links += first.links
             capture.routes += first.routes
             page, rendering = self._reader.result(capture, served, task.render_why, earlier, anonymous)
         return page, rendering._replace(skeleton=skeleton(document))
 
-    def _brief(self, task: Task, document: Reply) -> Brief:
-        def hand_over(robots_tags: str, links: list[Link]) -> None:
-            self.early_links.put((task, self._reader.parse(document, robots_tags, links).links))
-
-        return Brief(self._reader.is_ours, self._lookout(task), hand_over if self._is_public else None)
-
-    def _lookout(self, task: Task) -> Lookout | None:
+    def _early_stop(self, task: Task) -> EarlyStop | None:
         before, reader = task.before, self._reader
         if not (self.is_quick and before and before.page and (earlier := before.rendering) and earlier.gained_links):
             return None
         known = {*before.page.links, *before.page.guesses}
         has_no_new_end = earlier.newest_first or self._sources.are_unchanged(ends(earlier.sources, 0, LAST_SOURCES))
-        return Lookout(lambda href: reader.is_ours(href) and reader.known_as(href) not in known, has_no_new_end)
+        return EarlyStop(lambda href: reader.is_ours(href) and reader.known_as(href) not in known, has_no_new_end)
 
-    def _capture(self, traffic: Traffic, brief: Brief) -> Capture:
-        capture = Capture(traffic)
+    def _capture(self, task: Task, traffic: Traffic) -> Capture:
+        def hand_over(robots_tags: str, links: list[Link]) -> None:
+            self.early_links.put((task, self._reader.parse(traffic.document, robots_tags, links).links))
+
+        capture, early_stop = Capture(traffic), self._early_stop(task)
         if self.missing:
             raise self.missing
         try:
             with self._tabs.one() as tab, tab.showing(traffic):
-                explorer = Explorer(tab, capture, self._settings.browser, brief, self._settings.fetch.max_bytes)
+                explorer = Explorer(
+                    tab,
+                    capture,
+                    self._settings,
+                    self._reader.is_ours,
+                    early_stop,
+                    hand_over if self._is_public else None,
+                )
                 explorer.explore()
                 if not capture.redirect:
                     Probe(explorer).run()

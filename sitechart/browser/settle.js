@@ -10,7 +10,10 @@ const within = (ms, promise) => Promise.race([promise, pause(ms)]);
 // React does its work in slices, each started by a message to itself. One of ours takes its turn behind them.
 const channel = new MessageChannel();
 const realPost = channel.port2.postMessage.bind(channel.port2);
-const tick = () => new Promise((resolve) => ((channel.port1.onmessage = resolve), realPost(0)));
+const tick = () => new Promise((resolve) => {
+  channel.port1.onmessage = resolve;
+  realPost(0);
+});
 wrap(MessagePort.prototype, "postMessage", (original, ...args) => {
   changes++;
   original(...args);
@@ -23,7 +26,10 @@ for (const [owner, name] of [
   [IntersectionObserver.prototype, "observe"],
   [ResizeObserver.prototype, "observe"],
 ]) {
-  wrap(owner, name, (original, ...args) => ((needsFrames = true), original(...args)));
+  wrap(owner, name, (original, ...args) => {
+    needsFrames = true;
+    return original(...args);
+  });
 }
 window.requestIdleCallback = (callback) => setTimeout(() => callback({ didTimeout: false, timeRemaining: () => 10 }));
 window.cancelIdleCallback = (id) => clearTimeout(id);
@@ -34,7 +40,11 @@ let onIdle = () => {};
 const isIdle = () => !pending && document.readyState === "complete";
 const track = (promise) => {
   pending++;
-  const done = () => (pending--, changes++, isIdle() && onIdle());
+  const done = () => {
+    pending--;
+    changes++;
+    if (isIdle()) onIdle();
+  };
   promise.then(done, done);
   return promise;
 };
@@ -61,7 +71,10 @@ const hasLoaded = new Set();
 for (const type of ["load", "error"]) {
   const note = ({ target }) => {
     const url = target.matches?.(ASSETS) && (target.src || target.href);
-    if (url) (hasLoaded.add(url), loaded.push(url), changes++);
+    if (!url) return;
+    hasLoaded.add(url);
+    loaded.push(url);
+    changes++;
   };
   document.addEventListener(type, note, true);
 }

@@ -53,8 +53,9 @@ def _signature(reply: Reply) -> str:
 
 
 class Sources:
-    def __init__(self, fetcher: Fetcher, settings: Browser, anonymous: bool, stores_posts: bool) -> None:
-        self.fetcher, self._anonymous, self._stores_posts = fetcher, anonymous, stores_posts
+    def __init__(self, fetcher: Fetcher, settings: Browser, anonymous: bool, is_public: bool) -> None:
+        """A crawl `is_public` if it has no credentials. Only then may a request or an answer outlive its page."""
+        self.fetcher, self._anonymous, self.is_public = fetcher, anonymous, is_public
         self._settings = settings
         self._assets: dict[str, tuple[Reply, list[str]]] = {}  # fetched once a run
         self._size = 0
@@ -67,11 +68,10 @@ class Sources:
         return self.fetcher.fetch(request._replace(anonymous=self._anonymous, retries=retries))
 
     def effect_of(self, request: Request) -> Effect:
-        is_vouched_for = any(urls.matches(pattern, request.url) for pattern in self._settings.safe_posts)
-        return Effect.READS if is_vouched_for else effect_of(request)
+        return Effect.READS if urls.first_match(self._settings.safe_posts, request.url) else effect_of(request)
 
     def is_ignored(self, url: str) -> bool:
-        return any(urls.matches(pattern, url) for pattern in self._settings.ignore_requests)
+        return bool(urls.first_match(self._settings.ignore_requests, url))
 
     def asset(self, request: Request) -> tuple[Reply, list[str]]:
         with self._lock_for(request.url):
@@ -82,7 +82,7 @@ class Sources:
         if request.body is None:
             return request.url, [_signature(reply), *validators(reply)]
         name = f"{request.url} {digest(request.body)}"
-        if not self._stores_posts or len(request.body) > _LONGEST_POST or self.effect_of(request) is not Effect.READS:
+        if not self.is_public or len(request.body) > _LONGEST_POST or self.effect_of(request) is not Effect.READS:
             return name, [_signature(reply), "", "", _UNREPEATABLE]
         headers = {header: value for header, value in request.headers.items() if _KEPT_HEADER.fullmatch(header)}
         return name, [_signature(reply), "", "", json.dumps([headers, request.body.decode("latin-1")])]

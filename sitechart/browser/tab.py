@@ -41,6 +41,7 @@ class Tab:
         self._devtools: DevTools | None = None
         self._traffic: Traffic | None = None
         self._frame = self._session = ""
+        self._last_request: Message = {}
         self._pages = 0
         self._left: Future[Message] | None = None  # done when the last page has stopped
         self._weighed_at = 0.0
@@ -111,6 +112,7 @@ class Tab:
         self._session = devtools.call("Target.attachToTarget", attach, START_TIMEOUT)["sessionId"]
         commands: dict[str, Message] = {
             "Page.enable": {},
+            "Network.enable": {"maxTotalBufferSize": 1, "maxResourceBufferSize": 1},  # for its events, and no bodies
             "Emulation.setUserAgentOverride": {"userAgent": f"Mozilla/5.0 (compatible; {self._user_agent})"},
             "Emulation.setDeviceMetricsOverride": _VIEWPORT,
             "Emulation.setFocusEmulationEnabled": {"enabled": True},
@@ -129,8 +131,14 @@ class Tab:
     def _on_event(self, method: str, event: Message) -> None:
         if not (devtools := self._devtools):
             return
-        if method == "Fetch.requestPaused":
-            self._traffic.on_request(event) if self._traffic else Traffic.refuse(event, devtools)
+        if method == "Fetch.requestPaused" and self._traffic:
+            self._traffic.on_request(event)
+        elif method == "Fetch.requestPaused":
+            Traffic.refuse(event, devtools)
+        elif method == "Network.requestWillBeSent":
+            self._last_request = event
+        elif method == "Network.requestServedFromCache" and self._traffic:  # right after its request
+            self._traffic.on_cache_hit(self._last_request)
         elif method == "Page.javascriptDialogOpening":
             accept = event["type"] == "beforeunload"
             devtools.send("Page.handleJavaScriptDialog", {"accept": accept}, self._session)

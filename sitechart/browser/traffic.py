@@ -50,7 +50,7 @@ _EMPTY = re.compile(rb"\[\s*+\]|^\s*+(?:null|\{\s*+\})?\s*+$")
 Answers = dict[tuple[str, bytes | None], Reply]  # by URL and body
 
 
-class Leave(StrEnum):
+class Allowed(StrEnum):
     """The requests for data that may reach the site."""
 
     ALL = "all"  # the owner has named the control
@@ -80,7 +80,7 @@ class Traffic:
         self._changed = threading.Condition()
         self._asked: Counter[object] = Counter()
         self._unrun: dict[str, bool] = {}  # scripts and styles that were sent, and whether each may be a module
-        self.leave = Leave.NO_WRITES
+        self.allowed = Allowed.NO_WRITES
         self.answers_blank = False  # what is refused then gets an empty answer
         self.is_served = self.is_over = False
         self.may_hide_work = _hides_work(document)
@@ -121,10 +121,10 @@ class Traffic:
         for url in loaded:
             self._unrun.pop(url, None)
 
-    def next_step(self, leave: Leave) -> None:
-        self.leave = leave
+    def next_step(self, allowed: Allowed) -> None:
+        self.allowed = allowed
         self.exchanges.clear()
-        self._replays |= leave is Leave.NOTHING  # so that the page can be brought back to where it was
+        self._replays |= allowed is Allowed.NOTHING  # so that the page can be brought back to where it was
         self._asked.clear()
 
     def on_request(self, event: Message) -> None:
@@ -144,7 +144,7 @@ class Traffic:
         request = Request(
             self.sources.fetcher.public(url), headers, asked["method"], body if asked["method"] == "POST" else None
         )
-        if kind in _DATA and not (self._remembered(request) or self._has_leave(request)):
+        if kind in _DATA and not (self._remembered(request) or self._is_allowed(request)):
             self.refused += 1
             return self._fulfil(event, _blank(request)) if self.answers_blank else self.refuse(event, self._devtools)
         is_awaited = self._is_news(request, kind)
@@ -156,10 +156,15 @@ class Traffic:
             self._pool.submit(self._answer, event, request, is_awaited)
         return None
 
+    def on_cache_hit(self, event: Message) -> None:
+        """A script or style that Chrome has kept needs no answer, but the page depends on it and waits for it."""
+        if event["type"] in _ASSETS:
+            self.on_request({"resourceType": event["type"], "request": event["request"], "requestId": None})
+
     @staticmethod
     def refuse(event: Message, devtools: DevTools) -> None:
-        # An aborted navigation leaves the page as it is.
-        devtools.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
+        if event["requestId"]:  # an aborted navigation leaves the page as it is
+            devtools.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
 
     def _is_wanted(self, kind: str, url: str, asked: Message) -> bool:
         if _ANALYTICS.search(urls.host(url)) or _NEVER_FETCHED.search(url.partition("?")[0]):
@@ -167,17 +172,17 @@ class Traffic:
         if self.sources.is_ignored(url):
             return False
         if kind in _ASSETS:
-            return self.leave is not Leave.NOTHING or url.partition("?")[0].endswith((".js", ".mjs", ".css"))
+            return self.allowed is not Allowed.NOTHING or url.partition("?")[0].endswith((".js", ".mjs", ".css"))
         names = {name.lower() for name in asked["headers"]}
         is_prefetch = bool(names & {"sec-purpose", "purpose", "next-router-prefetch"})
         reads = asked["method"] in ("GET", "POST", "OPTIONS")  # many apps read by POST; HEAD is how Next.js prefetches
         return kind in _DATA and reads and not is_prefetch and not url.endswith(MARKER)
 
-    def _has_leave(self, request: Request) -> bool:
-        if self.leave in (Leave.ALL, Leave.NOTHING):
-            return self.leave is Leave.ALL
+    def _is_allowed(self, request: Request) -> bool:
+        if self.allowed in (Allowed.ALL, Allowed.NOTHING):
+            return self.allowed is Allowed.ALL
         effect = self.sources.effect_of(request)
-        if effect is Effect.READS or (effect is Effect.UNKNOWN and self.leave is Leave.NO_WRITES):
+        if effect is Effect.READS or (effect is Effect.UNKNOWN and self.allowed is Allowed.NO_WRITES):
             return True
         self.held_back.setdefault(effect, request.url)
         return False
@@ -201,7 +206,7 @@ class Traffic:
                 self.failures[request.url] = Failure(reply._replace(body=b""), problem, event["resourceType"])
             if reply.failure or self.is_over:  # a late answer's cookies would pass to the next page
                 return self.refuse(event, self._devtools)
-            return self._fulfil(event, reply)
+            return self._fulfil(event, reply) if event["requestId"] else None
         finally:
             with self._changed:
                 self._in_flight -= 1
@@ -240,7 +245,9 @@ class Traffic:
 
     def _fulfil(self, event: Message, reply: Reply) -> None:
         headers = {name: value for name, value in reply.headers.items() if name not in _NOT_PASSED_ON}
-        headers["cache-control"] = "no-store"  # what Chrome cached would not be known as a dependency
+        # Sending and compiling a large script again would be most of each page's time.
+        is_kept = event["resourceType"] in _ASSETS and self.sources.is_public and "set-cookie" not in headers
+        headers["cache-control"] = "max-age=86400" if is_kept and reply.status == 200 else "no-store"
         if reply.status in REDIRECTS and (target := reply.location):
             headers["location"] = self.sources.fetcher.public(target)
         lines = [{"name": name, "value": line} for name, value in headers.items() for line in value.split("\n")]
@@ -259,8 +266,7 @@ class Traffic:
 
 def _is_named_as(url: str, request: Request) -> bool:
     """As /api/job/7 and /api/jobs?id=7 are for the page /job/7, or /job?id=7."""
-    _, path, query = urls.split(url)
-    names = {path.removesuffix(".html").rstrip("/").rpartition("/")[2], *re.findall("=([^&]+)", query)} - {""}
+    names = {urls.stem(url), *re.findall("=([^&]+)", urls.split(url)[2])} - {""}
     asked = unquote_plus(f"{urls.place(request.url)} {(request.body or b'').decode(errors='replace')}")
     return any(re.search(rf"(?<![\w-]){re.escape(unquote_plus(name))}(?![\w-])", asked) for name in names)
 

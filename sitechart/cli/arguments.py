@@ -66,16 +66,8 @@ def _from_here(text: str) -> Path:
 
 
 def options_from(arguments: argparse.Namespace) -> Options:
-    return Options(
-        remembers=not arguments.audit,
-        audit=arguments.audit,
-        strict=arguments.strict,
-        dry_run=arguments.dry_run,
-        force=arguments.force,
-        fresh=arguments.fresh,
-        quick=arguments.quick,
-        jsonl=arguments.jsonl,
-    )
+    flags = {name: value for name, value in vars(arguments).items() if name in Options._fields}
+    return Options(remembers=not arguments.audit, **flags)
 
 
 def data_folder(arguments: argparse.Namespace) -> Path:

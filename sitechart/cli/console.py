@@ -78,9 +78,10 @@ class Console(logging.Handler):
         self.say(_headline(stats), *findings)
         if stats.changes:
             self.say(f"  {stats.added:,} added, {stats.removed:,} removed, {stats.modified:,} modified")
-        for kind, changed in stats.changes.items() if stats.outcome == "dry run" or self._verbose else ():
-            for url in changed[:_CHANGES_PRINTED]:
-                self.say(f"    {kind} {url}")
+        if stats.outcome == "dry run" or self._verbose:
+            for kind, changed in stats.changes.items():
+                for url in changed[:_CHANGES_PRINTED]:
+                    self.say(f"    {kind} {url}")
         if stats.left_out:
             self.say("  left out: " + ", ".join(f"{reason} {count:,}" for reason, count in stats.left_out.items()))
         self.say(f"  robots_skipped {stats.robots_skipped:,}, security_blocked {stats.security_blocked:,}")

@@ -50,10 +50,11 @@ class Staging:
             self.changed.pop(target).unlink()
 
     def swap_in(self) -> None:
-        for temporary in self.changed.values() if self._public else ():
-            temporary.chmod(0o644)  # for the web server
-            with temporary.open("rb+") as stream:
-                os.fsync(stream.fileno())
+        if self._public:
+            for temporary in self.changed.values():
+                temporary.chmod(0o644)  # for the web server
+                with temporary.open("rb+") as stream:
+                    os.fsync(stream.fileno())
         for target, temporary in self.changed.items():
             temporary.replace(target.resolve())
 

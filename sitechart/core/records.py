@@ -135,6 +135,13 @@ class Page(NamedTuple):
     news: Mapping[str, str] = _NOTHING
     fields: Mapping[str, Any] = _NOTHING
 
+    def with_links_of(self, *versions: Page) -> Page:
+        return self._replace(
+            links=urls.distinct([*page.links for page in versions]),
+            guesses=urls.distinct([*page.guesses for page in versions]),
+            pager=urls.distinct([*page.pager for page in versions]),
+        )
+
 
 SIGN_IN, CONSENT = "sign-in", "consent"
 BROWSER = "(browser)"  # the lane of pages to render; each other lane is a host
@@ -274,7 +281,7 @@ class Download(NamedTuple):
     reply: Reply
     is_unchanged: bool = False  # so is all that it depends on, and `task.before` holds
     public: Reply | None = None  # the answer without credentials
-    bounce: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
+    reached: tuple[str, Cookies] | None = None  # the page that its redirects reached, with their cookies
     visit: Visit | None = None  # if the worker has read it already
 
 

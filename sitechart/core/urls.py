@@ -2,13 +2,15 @@
 
 import re
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv6Address
 from urllib.parse import quote, unquote
 
 lazy import idna
+
+type Rewrite = Callable[[str | None], str]  # a resolved URL into the one that the crawl knows it by, or into ""
 
 MAX_LENGTH = 2047  # of a sitemap's <loc>
 
@@ -59,6 +61,10 @@ def typed(text: str) -> str | None:
     return resolve(text if has_scheme else "https://" + text)
 
 
+def distinct(found: Iterable[str | None]) -> list[str]:
+    return list(filter(None, dict.fromkeys(found)))
+
+
 def may_have_twins(url: str) -> bool:
     return "&" in url or "%" in url or "~" in url
 
@@ -107,9 +113,13 @@ def shape(url: str) -> str:
     return "/".join(["", re.sub("[0-9]++", "#", first), *"*" * len(rest)]) + ("?" + "&".join(names) if names else "")
 
 
-def matches(pattern: re.Pattern[str], url: str) -> bool:
+def first_match(patterns: Iterable[re.Pattern[str]], url: str) -> str:
     """An owner's pattern may be written for the site's spelling or for the key."""
-    return bool(pattern.search(url) or (may_have_twins(url) and pattern.search(key(url))))
+    spellings = {url, key(url)}
+    for pattern in patterns:
+        if any(map(pattern.search, spellings)):
+            return pattern.pattern
+    return ""
 
 
 def is_script(url: str) -> bool:
@@ -136,6 +146,11 @@ def split(url: str) -> tuple[str, str, str]:
 def folder(url: str) -> str:
     bare = url.partition("?")[0]
     return bare[: bare.rfind("/") + 1]
+
+
+def stem(url: str) -> str:
+    """The last name in its path, as "7" is in /job/7/ and in /api/job/7.json."""
+    return split(url)[1].rstrip("/").rpartition("/")[2].removesuffix(".json").removesuffix(".html")
 
 
 def above(url: str) -> Iterator[str]:

@@ -32,26 +32,30 @@ class Canaries:
             self._sections[section] += 1
         wanted = [(urls.origin(found.url) + "/" if found.depth else urls.folder(found.url)) + CANARY]
         if len(self._asked) < _MOST_CANARIES:
-            wanted += [section + CANARY] * (self._sections[section] == _LARGE_SECTION)
-            wanted += self._for_an_app(visit, before) if found.depth else []
+            if self._sections[section] == _LARGE_SECTION:
+                wanted.append(section + CANARY)
+            if found.depth:
+                wanted += self._for_an_app(visit, before)
         for url in sorted(set(wanted) - self._asked):
             self._asked.add(url)
-            yield Discovery(url, 0, FoundBy.CANARY, found.url * url.endswith(_IN_AN_APP), is_guess=True)
+            yield Discovery(url, 0, FoundBy.CANARY, found.url if url.endswith(_IN_AN_APP) else "", is_guess=True)
 
-    def _for_an_app(self, visit: Visit, before: Visit | None) -> list[str]:
+    def _for_an_app(self, visit: Visit, before: Visit | None) -> Iterator[str]:
         """For a document that shows another page under each URL.
 
         A server that knows the app's routes may go on serving one that the app has dropped. Such a page changes its
         name, and only the app can then say what a missing one looks like.
         """
         if not (visit.page and visit.rendering) or len(self._first_views) >= _MOST_KINDS:
-            return []
+            return
         kind = urls.shape(visit.url), visit.body_hash
         if before and before.page and before.page.name != visit.page.name:
             self._renamed.add(kind)
         first, its_hash = self._first_views.setdefault(kind, (visit.url, visit.page.change_hash))
         if its_hash == visit.page.change_hash:
-            return []
-        folder = urls.folder(first.partition("?")[0].rstrip("/") + "/" * (urls.split(first)[1] == "/"))
-        in_app = folder + _IN_AN_APP
-        return [folder + CANARY, *[in_app] * (kind in self._renamed or bool(self._ledger.known([in_app])))]
+            return
+        origin, path, _ = urls.split(first)
+        folder = origin + path.rstrip("/").rpartition("/")[0] + "/"
+        yield folder + CANARY
+        if kind in self._renamed or self._ledger.known([folder + _IN_AN_APP]):
+            yield folder + _IN_AN_APP

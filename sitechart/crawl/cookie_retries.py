@@ -4,15 +4,15 @@ from sitechart.core.records import Cookies, Download
 from sitechart.store.stage import Stage
 
 
-class Bounces:
+class CookieRetries:
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._offered: dict[str, Cookies] = {}
         self.cookies: dict[str, Cookies] = {}  # to ask again with
 
     def remember(self, download: Download) -> None:
-        if download.bounce and not download.task.cookies:
-            self._offered.setdefault(*download.bounce)
+        if download.reached and not download.task.cookies:
+            self._offered.setdefault(*download.reached)
 
     def due(self) -> list[str]:
         """The pages that have since refused a visitor without cookies."""

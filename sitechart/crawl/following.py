@@ -76,14 +76,12 @@ class Follower:
         is_fragment = found.is_guess and not page.title  # its links are no surer than it is
         way = Discovery("", found.depth + 1, found.found_by, found.url, 0, detour, is_fragment, found.is_scripted)
         links: Collection[str] = page.links
-        guesses = page.guesses
+        guesses, way_of_any = page.guesses, way
         if visit.rendering and (scripted := set(visit.rendering.gained_links)):
-            offer(scripted.intersection(links), way._replace(is_scripted=True))
-            offer(scripted.intersection(guesses), way._replace(is_scripted=True, is_guess=True))
-            links, guesses = ([url for url in each if url not in scripted] for each in (links, guesses))
             way_of_any = way._replace(is_scripted=True)
-        else:
-            way_of_any = way
+            offer(scripted.intersection(links), way_of_any)
+            offer(scripted.intersection(guesses), way_of_any._replace(is_guess=True))
+            links, guesses = ([url for url in each if url not in scripted] for each in (links, guesses))
         if with_tokens := set(filter(has_token, links)):  # which most often name the visitor, and not the page
             offer(with_tokens, way._replace(detour=_FAR))
             links, guesses = set(links) - with_tokens, [*guesses, *map(without_tokens, with_tokens)]

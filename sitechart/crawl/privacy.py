@@ -1,5 +1,6 @@
 """With credentials, each page is read twice. Members' links are followed; all else comes from the public's view."""
 
+from sitechart.core import urls
 from sitechart.core.reasons import Reason
 from sitechart.core.records import SIGN_IN, Page, Rendering, Reply, Visit
 from sitechart.core.text import digest
@@ -20,18 +21,10 @@ def as_the_public_sees(members: Visit, public: Visit, reply: Reply, before: Visi
         return public  # a failure, which tells nothing about privacy
     inside, outside = members.page or Page(links=[members.redirect] if members.redirect else []), public.page
     members = members._replace(public_hash=public_hash(reply), rendering=_both(members.rendering, public.rendering))
-    if (
-        not outside
-        or bool(outside.duplicate_hash) != bool(inside.duplicate_hash or members.redirect)
-        or is_wall(inside, outside)
-    ):
+    is_html_inside = bool(inside.duplicate_hash or members.redirect)
+    if not outside or bool(outside.duplicate_hash) != is_html_inside or is_wall(inside, outside):
         return members._replace(private=bool(members.page))
-    page = outside._replace(
-        links=list(dict.fromkeys([*outside.links, *inside.links])),
-        guesses=list(dict.fromkeys([*outside.guesses, *inside.guesses])),
-        pager=list(dict.fromkeys([*outside.pager, *inside.pager])),
-        need=outside.need or inside.need,
-    )
+    page = outside.with_links_of(outside, inside)._replace(need=outside.need or inside.need)
     visit = members if members.page else public._replace(rendering=members.rendering)
     return visit._replace(page=page, members_hash=inside.duplicate_hash if _shown(inside, outside)[1] else "")
 
@@ -60,7 +53,7 @@ def _both(inside: Rendering | None, outside: Rendering | None) -> Rendering | No
     if not (inside and outside):
         return inside or (outside and outside._replace(repeatable=False))
     return outside._replace(
-        gained_links=list(dict.fromkeys([*outside.gained_links, *inside.gained_links])),
+        gained_links=urls.distinct([*outside.gained_links, *inside.gained_links]),
         gained_content=outside.gained_content or inside.gained_content,
         expanded=inside.expanded,
         capped=outside.capped or inside.capped,

@@ -3,9 +3,9 @@
 Each URL is first asked for with no cookie, so that no other page's can change what it says.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from sitechart.core import urls
 from sitechart.core.records import Cookies, Discovery, Reply, Request
 from sitechart.core.tokens import without_tokens
 from sitechart.crawl.scope import Scope
@@ -21,7 +21,7 @@ class RoundTrips:
     """Follows a redirect at once if it may come back. All others go through the frontier."""
 
     fetcher: Fetcher
-    rewrite: Callable[[str], str]
+    rewrite: urls.Rewrite
     scope: Scope
 
     def get(self, request: Request, cookies: Cookies = ()) -> tuple[Reply, tuple[str, Cookies] | None]:

@@ -80,7 +80,7 @@ class RenderPolicy:
     def _plain_need(self, url: str, page: Page) -> str:
         if self._settings.mode == "always":
             return 'browser.mode is "always"'
-        if any(urls.matches(pattern, url) for pattern in self._settings.render_urls):
+        if urls.first_match(self._settings.render_urls, url):
             return "browser.render_urls"
         return page.need
 
@@ -92,9 +92,8 @@ class RenderPolicy:
         earlier = task.before.rendering if task.before else None
         if task.is_due or (earlier and self._store.ledger.any_found_on(task.url, earlier.gained_links)):
             return SAMPLE
-        if page.text_size > _LONGEST_SAMPLE or (
-            page.layout not in self._layouts and len(self._layouts) > _MOST_LAYOUTS
-        ):
+        has_room = page.layout in self._layouts or len(self._layouts) <= _MOST_LAYOUTS
+        if page.text_size > _LONGEST_SAMPLE or not has_room:
             return ""
         layout = self._layouts[page.layout]
         layout.pages += 1
@@ -120,7 +119,9 @@ class RenderPolicy:
             if name not in self._wanted and self._spent < allowance and (chosen := layout.next_samples()):
                 self._spent += len(chosen)
                 yield chosen, SAMPLE
-        for name in sorted(self.conclude() - self._wanted) if spent == self._spent else ():
+        if self._spent > spent:
+            return
+        for name in sorted(self.conclude() - self._wanted):
             self._wanted.add(name)
             samples = self._layouts[name].samples
             as_served = [url for url, sample in samples.items() if sample.gained_text and not sample.is_the_page]
@@ -136,12 +137,7 @@ class RenderPolicy:
             # An empty answer about one page says nothing of the next.
             may_differ = any(havers[source] == 1 for source in sample.empty_data)
             # A link that the site has elsewhere too is a widget's.
-            if (
-                name in self._proven
-                or has_own_text
-                or may_differ
-                or any(map(self._store.stage.only_chrome_found, own_links))
-            ):
+            if has_own_text or may_differ or any(map(self._store.stage.only_chrome_found, own_links)):
                 self._proven.add(name)
         self._store.learn("rendered_layouts", sorted(self._proven))
         return self._proven

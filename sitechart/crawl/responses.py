@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from sitechart.core import urls
 from sitechart.core.documents import is_document
 from sitechart.core.reasons import FAILURES, Reason
 from sitechart.core.records import REDIRECTS, Download, Page, Reply, Visit, media_type
@@ -29,7 +29,7 @@ def crashed(url: str, error: Exception) -> Reply:
 class ResponseClassifier:
     settings: Settings
     parser: Parser
-    rewrite: Callable[[str], str]
+    rewrite: urls.Rewrite
     trusts_damage: bool  # with --force, a page that looks like an error is taken as it is
     clock_lag: int  # how far this machine's clock has stepped back
     error_pages: set[str] = field(default_factory=set)  # the duplicate hashes of those that known pages turned into
@@ -103,7 +103,7 @@ class ResponseClassifier:
         if not (visit.page and before.page):
             return None
         if trouble := _new_render_trouble(before, visit):  # what is kept also gets the links that did appear
-            page = before.page._replace(links=list(dict.fromkeys([*before.page.links, *visit.page.links])))
+            page = before.page.with_links_of(before.page, visit.page)
             return before._replace(page=page, page_id=None), visit._replace(reason=Reason.RENDER_FAILED, detail=trouble)
         old, new = before.page, visit.page
         if self.trusts_damage or not (old.duplicate_hash and new.duplicate_hash):

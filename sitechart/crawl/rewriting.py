@@ -20,14 +20,21 @@ _PATH_SESSION = re.compile(r";(?:j|php)sess(?:ion)?id=[^/;]*+|/\((?:[A-Z]\([\w-]
 _CDN_STAND_IN = "/cdn-cgi/l/"  # Cloudflare puts it in place of each mailto: link
 
 
-class Cleaner:
-    """Drops tracking, session and unwanted parameters. Gives "" for a URL that can be no page."""
+class Rewriter:
+    """Gives the URL that the crawl knows a resolved one by, or "" if it is to be passed over."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, public: Callable[[str], str] = str, policy: UrlPolicy | None = None) -> None:
         self._unwanted = re.compile("|".join(map(translate, settings.crawl.drop_params)) or "(?!)", re.IGNORECASE)
-        self._has_secrets = settings.has_secrets
+        self._has_secrets, self._public, self._policy = settings.has_secrets, public, policy
 
-    def __call__(self, url: str) -> str:
+    def __call__(self, resolved: str | None) -> str:
+        url = self._clean(self._public(resolved)) if resolved else ""
+        if not (self._policy and url):
+            return url
+        rewritten = self._policy.allows(url) and urls.resolve(self._policy.rewrite(url), url)
+        return self._clean(rewritten) if rewritten else ""
+
+    def _clean(self, url: str) -> str:
         if "?" in url or ";" in url or "(" in url:
             address, mark, query = url.partition("?")
             url = without_params(_PATH_SESSION.sub("", address) + mark + query, self._drops)
@@ -39,17 +46,3 @@ class Cleaner:
 
     def _held_a_secret(self, text: str) -> bool:
         return self._has_secrets and REDACTED in text
-
-
-def rewriter(settings: Settings, public: Callable[[str], str], policy: UrlPolicy | None = None) -> Callable[[str], str]:
-    """Turns a resolved URL into the one that the crawl knows it by, or into "" if it is to be passed over."""
-    clean = Cleaner(settings)
-
-    def rewrite(url: str) -> str:
-        url = clean(public(url))
-        if not (policy and url):
-            return url
-        rewritten = policy.allows(url) and urls.resolve(policy.rewrite(url), url)
-        return clean(rewritten) if rewritten else ""
-
-    return rewrite

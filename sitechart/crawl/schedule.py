@@ -66,9 +66,8 @@ class Schedule:
             # Such as the page past the end of a list, once there is one.
             again.update(ledger.wrong_guesses_among(set(page.links).difference(earlier.links)))
         unseen = gained - ledger.known(gained)
-        if (
-            earlier or found.is_pager or self.plan is Plan.QUICK
-        ):  # under a limit, what a new page leads to takes its turn
+        # Under a limit, what a new page leads to takes its turn.
+        if earlier or found.is_pager or self.plan is Plan.QUICK:
             self._urgent |= unseen
         if any(_is_an_item(link, found.url) for link in unseen.difference(page.pager)):
             self._list_ends.note_growth(found)

@@ -1,6 +1,5 @@
 """Which URLs belong to the site, and which of those may be requested."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -15,7 +14,7 @@ class Scope:
         self._crawl = crawl = settings.crawl
         self._has_credentials = settings.has_credentials
         self._unlisted = settings.sitemap.exclude
-        self.starts = dict.fromkeys(start_urls).keys()
+        self.starts, self.home = dict.fromkeys(start_urls).keys(), start_urls[0]
         self._origins = {twin for url in start_urls for twin in urls.origin_twins(url)}
         self._domains = tuple(name[1:] for name in crawl.allowed_hosts if name.startswith("*."))
         if crawl.allow_subdomains:
@@ -31,11 +30,11 @@ class Scope:
 
     def keeps(self, url: str) -> bool:
         """Whether the owner has overruled every heuristic."""
-        return bool(self._crawl.keep and _first_match(self._crawl.keep, url))
+        return bool(urls.first_match(self._crawl.keep, url))
 
     def unlisted_by(self, url: str) -> str:
         """The pattern in sitemap.exclude that the URL matches."""
-        return _first_match(self._unlisted, url) if self._unlisted else ""
+        return urls.first_match(self._unlisted, url)
 
     def reason_against(self, url: str) -> str:
         """For a listed page that the run has not requested."""
@@ -50,14 +49,14 @@ class Scope:
             return Reason.OUT_OF_SCOPE, ""
         if len(url) > urls.MAX_LENGTH:
             return Reason.TOO_LONG, ""
-        if crawl.exclude and (matched := _first_match(crawl.exclude, url)):
+        if matched := urls.first_match(crawl.exclude, url):
             return Reason.EXCLUDED, matched
         if discovery.hops > MAX_HOPS:
             return Reason.REDIRECT_LOOP, f"more than {MAX_HOPS} in a row"
         if url in self.starts or discovery.found_by == FoundBy.CANARY:
             return None
         # At depth 0, it is where a start URL redirects to.
-        if crawl.include and discovery.depth and not _first_match(crawl.include, url):
+        if crawl.include and discovery.depth and not urls.first_match(crawl.include, url):
             return Reason.NOT_INCLUDED, ""
         if self._is_action(discovery) and not self.keeps(url):
             return Reason.ACTION, ""
@@ -69,11 +68,3 @@ class Scope:
         if discovery.is_guess and not discovery.is_pager and actions.looks_like_action(discovery.url):
             return True
         return actions.is_action(discovery.url) or (self._has_credentials and actions.is_members_action(discovery.url))
-
-
-def _first_match(patterns: Sequence[re.Pattern[str]], url: str) -> str:
-    for spelling in dict.fromkeys([url, urls.key(url)]):
-        for pattern in patterns:
-            if pattern.search(spelling):
-                return pattern.pattern
-    return ""

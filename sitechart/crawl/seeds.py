@@ -1,14 +1,14 @@
 """Pages that no link may reach: those of seed sitemaps, and those that the ledger lists."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import batched
 from urllib.parse import quote
 
 from sitechart.core import urls
 from sitechart.core.records import Discovery, FoundBy
+from sitechart.crawl.redirects import RoundTrips
 from sitechart.crawl.sitemap_files import SitemapFile, SitemapFiles
-from sitechart.fetcher import Fetcher
 from sitechart.net.robots import sitemaps_in
 from sitechart.settings import Settings
 from sitechart.sitemap import trusted_dates
@@ -20,18 +20,10 @@ _BATCH = 10_000
 class Seeds:
     """Offered once the links are exhausted, so that a page that a link reaches has its click path."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        store: Store,
-        fetcher: Fetcher,
-        rewrite: Callable[[str], str],
-        home: str,
-        is_quick: bool,
-    ) -> None:
-        self._settings, self._store, self._fetcher, self._rewrite = settings, store, fetcher, rewrite
+    def __init__(self, settings: Settings, store: Store, trips: RoundTrips, is_quick: bool) -> None:
+        self._settings, self._store, self._fetcher, self._rewrite = settings, store, trips.fetcher, trips.rewrite
         self._is_quick = is_quick  # then a file that has not changed is skipped
-        self._files = SitemapFiles(fetcher, home, store.get("seeds", {}) if is_quick else {})
+        self._files = SitemapFiles(trips, store.get("seeds", {}) if is_quick else {})
         self.read = self._files.read
         self.audited: Iterable[str] = ()
         self.problems: list[str] = []
@@ -68,15 +60,15 @@ class Seeds:
             self._has_failed |= bool(file.error)
             if file.error and file.is_the_owners:
                 self.problems.append(f"The seed sitemap {file.source} could not be read in full: {file.error}")
-            resolved = ((page, urls.resolve(page.url, file.base)) for page in file.pages)
-            pages = [page._replace(url=self._rewrite(url)) for page, url in resolved if url]
+            pages = [page._replace(url=self._rewrite(urls.resolve(page.url, file.base))) for page in file.pages]
             self._store.dating.add_seed_dates((url, date) for url, date in trusted_dates(pages) if url and date)
             yield from (page.url for page in pages if page.url)
 
     def _named_by_robots(self) -> Iterator[str]:
-        """Under max_depth they would be a way round it."""
         sitemap = self._settings.sitemap
-        for origin, text in self._fetcher.robots.texts().items() if self._settings.crawl.max_depth is None else ():
+        if self._settings.crawl.max_depth is not None:  # they would be a way round it
+            return
+        for origin, text in self._fetcher.robots.texts().items():
             ours = urls.place(f"{(sitemap.base_url or origin).rstrip('/')}/{quote(sitemap.path.name)}")
             named = (urls.resolve(written, origin + "/") for written in sitemaps_in(text))
             yield from (self._fetcher.public(url) for url in named if url and urls.place(url) != ours)

@@ -10,7 +10,7 @@ from sitechart.core import urls
 from sitechart.core.reasons import describe
 from sitechart.core.records import Location, Reply, Request
 from sitechart.core.text import digest
-from sitechart.fetcher import Fetcher
+from sitechart.crawl.redirects import RoundTrips
 from sitechart.net.validators import conditions, validators
 from sitechart.sitemap import is_ours, read_sitemap
 
@@ -35,8 +35,8 @@ class SitemapFile:
 class SitemapFiles:
     """`read` has each file's validators, hash and parts. One that is as `earlier` has it gives no pages."""
 
-    def __init__(self, fetcher: Fetcher, home: str, earlier: dict[str, list[Any]] | None = None) -> None:
-        self._fetcher, self._home, self._earlier = fetcher, home, earlier or {}
+    def __init__(self, trips: RoundTrips, earlier: dict[str, list[Any]] | None = None) -> None:
+        self._fetcher, self._home, self._earlier = trips.fetcher, trips.scope.home, earlier or {}
         self.read: dict[str, list[Any]] = {}
 
     def walk(self, roots: Iterable[SitemapFile]) -> Iterator[SitemapFile]:

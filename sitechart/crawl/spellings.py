@@ -23,7 +23,7 @@ class Spellings:
         self._store = store
         self._taken: dict[str, list[Discovery]] = {}
         keys = [urls.key(found.url) for found in offers if urls.may_have_twins(found.url)]
-        for twin in store.queue.twins_of(keys) if keys else ():
+        for twin in store.queue.twins_of(keys):
             self._taken.setdefault(urls.key(twin.url), []).append(twin)
 
     def better_than(self, found: Discovery) -> str:

@@ -72,8 +72,8 @@ class Visitor:
     def _get(self, task: Task, headers: dict[str, str]) -> Download:
         is_long_shot = task.is_guess and not task.before
         request = Request(task.lent_by or task.url, headers, html_only=True, retries=1 if is_long_shot else None)
-        reply, bounce = self.trips.get(request, task.cookies)
-        return Download(task, reply._replace(url=task.url), bounce=bounce)
+        reply, reached = self.trips.get(request, task.cookies)
+        return Download(task, reply._replace(url=task.url), reached=reached)
 
     def _is_unchanged(self, before: Visit, download: Download) -> bool:
         reply = download.reply
@@ -82,10 +82,10 @@ class Visitor:
             return False
         if download.public and public_hash(download.public) != before.public_hash:
             return False
-        is_same = reply.status == 304 or (
-            reply.status == 200 and reply.is_html and digest(reply.body) == before.body_hash
-        )
-        return is_same and (not before.rendering or self.renderer.is_current(before.rendering))
+        has_same_body = reply.status == 200 and reply.is_html and digest(reply.body) == before.body_hash
+        if not (has_same_body or reply.status == 304):
+            return False
+        return not before.rendering or self.renderer.is_current(before.rendering)
 
     def _with_public_view(self, download: Download) -> Download:
         """Members may be sent on from a page that the public reads, such as the home page."""

@@ -1,7 +1,7 @@
 """The pools of threads. A task is handed to one only when its host has room, so a slow host never holds up another."""
 
 from collections import Counter, defaultdict, deque
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
 from sitechart.core import urls
@@ -22,7 +22,8 @@ class Workers:
         self._browser_pool = ThreadPoolExecutor(self._browsers, "render")
         self._pending: dict[str, deque[Task]] = defaultdict(deque)  # by host, or for the browser
         self._busy: Counter[str] = Counter()
-        self._finished: SimpleQueue[tuple[str, Download | BaseException]] = SimpleQueue()
+        self._finished: SimpleQueue[Future[Download]] = SimpleQueue()
+        self._hosts: dict[Future[Download], str] = {}
         self._has_large_pages = False
 
     def close(self) -> None:
@@ -36,16 +37,17 @@ class Workers:
         """All that have finished, after a short wait for the first if it `waits`."""
         while host := self._next_host():
             self._busy[host] += 1
-            (self._browser_pool if host == BROWSER else self._pool).submit(
-                self._work, host, self._pending[host].popleft()
-            )
+            pool = self._browser_pool if host == BROWSER else self._pool
+            future = pool.submit(self._visit, self._pending[host].popleft())
+            self._hosts[future] = host
+            future.add_done_callback(self._finished.put)
         try:
             finished = [self._finished.get(waits, _WAKE_EVERY)]
         except Empty:
             return []
         finished += [self._finished.get() for _ in range(self._finished.qsize())]
-        self._busy.subtract(host for host, _ in finished)
-        downloads = [_or_raise(outcome) for _, outcome in finished]
+        self._busy.subtract(map(self._hosts.pop, finished))
+        downloads = [future.result() for future in finished]
         self._has_large_pages = any(len(download.reply.body) > _LARGE_PAGE for download in downloads)
         return downloads
 
@@ -55,25 +57,12 @@ class Workers:
             return BROWSER
         if self._busy.total() - self._busy[BROWSER] >= self._workers * self._tasks_per_worker():
             return None
-        hosts = [host for host, tasks in self._pending.items() if tasks and host != BROWSER]
-        return min(
-            (host for host in hosts if self._busy[host] < self._room(host)), key=self._busy.__getitem__, default=None
-        )
+        waiting = (host for host, tasks in self._pending.items() if tasks and host != BROWSER)
+        with_room = (host for host in waiting if self._busy[host] < self._room(host))
+        return min(with_room, key=self._busy.__getitem__, default=None)
 
     def _tasks_per_worker(self) -> int:
         """With one host, tasks can wait in the pool, so that no worker waits for this thread."""
         if len(self._pending.keys() - {BROWSER}) > 1:
             return 1
         return _PER_WORKER // 2 if self._has_large_pages else _PER_WORKER
-
-    def _work(self, host: str, task: Task) -> None:
-        try:
-            self._finished.put((host, self._visit(task)))
-        except BaseException as error:  # for the main thread to raise
-            self._finished.put((host, error))
-
-
-def _or_raise(outcome: Download | BaseException) -> Download:
-    if isinstance(outcome, BaseException):
-        raise outcome
-    return outcome

@@ -11,7 +11,7 @@ from lxml import etree
 from sitechart.core import urls
 from sitechart.core.text import digest
 from sitechart.core.tokens import identity
-from sitechart.html.links import Base, distinct
+from sitechart.html.links import Base
 from sitechart.html.tree import Element, Tags, is_inside
 
 _NEVER_CONTENT = ("title", "script", "style", "noscript", "nav", "footer", "dialog")
@@ -58,7 +58,7 @@ def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | 
     links = [url for a, url in zip(tags["a"], anchors, strict=True) if a not in outside] if outside else anchors
     for element in cut:
         element.clear(keep_tail=True)
-    return Content(main, distinct(links), base.all(media))
+    return Content(main, urls.distinct(links), base.all(media))
 
 
 def _furniture(parent: Element, depth: int) -> Iterator[Element]:
@@ -107,6 +107,6 @@ def _portable(links: list[str], url: str) -> str:
 def _without_echo(text: bytes, url: str) -> bytes:
     """A not-found page often quotes the address that was asked for."""
     _, path, query = urls.split(url)
-    for echo in (f"{path}?{query}", path, unquote(path).replace(" ", "")) if b"/" in text else ():
+    for echo in f"{path}?{query}", path, unquote(path).replace(" ", ""):
         text = text.replace(echo.encode(), b"")
     return text

@@ -40,14 +40,14 @@ RULES = [
     ("next", rf"^{_DECORATION}(?:{_NEXT}){_DECORATION}\t"),
     ("next", rf"^[›»>→]\t|^{_DECORATION}\t.*\brel=next\b"),
     # Only its class or its icon says so.
-    ("arrow", rf"^{_NOT_BACK}{_DECORATION}\t.*(?:next(?![a-z])|nexticon|(?:chevron|arrow|angle|caret)[_-]?right)"),
-    ("arrow", rf"^{_NOT_BACK}.*\t.*(?:pag[a-z]*|swiper|slick|slide|carousel)[\w-]{{0,20}}[_-]next"),
+    ("next", rf"^{_NOT_BACK}{_DECORATION}\t.*(?:next(?![a-z])|nexticon|(?:chevron|arrow|angle|caret)[_-]?right)"),
+    ("next", rf"^{_NOT_BACK}.*\t.*(?:pag[a-z]*|swiper|slick|slide|carousel)[\w-]{{0,20}}[_-]next"),
 ]
 _COMPILED = [(kind, re.compile(pattern)) for kind, pattern in RULES]
 
 
 @lru_cache(maxsize=4096)
 def kind_of_control(label: str, names: str) -> str:
-    """Either "more", "next", "arrow" or nothing."""
+    """Either "more", "next" or nothing."""
     subject = f"{label}\t{names}".lower()
     return next((kind for kind, pattern in _COMPILED if pattern.search(subject)), "")

@@ -24,7 +24,7 @@ def is_search(document: Document) -> bool:
     """Whether its URL is what one of its own GET forms gives when something is typed into it."""
     address, _, query = document.url.partition("?")
     typed = parse_qs(query)
-    for form in document.tags["form"] if typed else ():
+    for form in document.tags["form"]:
         target = document.base.one(form.get("action")) or address
         names = (field.get("name") for field in form.iter("input") if _kind(field) in _TEXT_FIELDS)
         if _method(form) == "get" and target.partition("?")[0] == address and any(name in typed for name in names):

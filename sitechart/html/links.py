@@ -45,12 +45,11 @@ _NOT_A_PAGE = re.compile(
 )
 
 
-def caching_resolver(rewrite: Callable[[str], str]) -> Resolve:
+def caching_resolver(rewrite: urls.Rewrite) -> Resolve:
     """Menus repeat on every page, so each link is resolved once for its folder."""
 
     def resolve(href: str, base: str, encoding: str) -> str | None:
-        url = urls.resolve(href, base, encoding)
-        return (url and rewrite(url)) or None
+        return rewrite(urls.resolve(href, base, encoding)) or None
 
     return lru_cache(maxsize=_CACHED_LINKS)(resolve)
 
@@ -87,17 +86,11 @@ class Base:
         return found
 
     def all(self, hrefs: Iterable[str]) -> list[str]:
-        return distinct(self.each(hrefs))
-
-
-def distinct(found: Iterable[str | None]) -> list[str]:
-    return list(filter(None, dict.fromkeys(found)))
+        return urls.distinct(self.each(hrefs))
 
 
 def rels(element: Element | Mapping[str, str]) -> list[str]:
     return element.get("rel", "").lower().split()
-
-
 
 
 def acts(element: Element) -> bool:
@@ -141,11 +134,10 @@ def guesses(root: Element, tags: Tags, lowered: bytes) -> list[str]:
                 code.append(value)
     if _PROMISING_HANDLER.search(lowered):
         code += _HANDLERS(root)
-    if code:
-        script = "\n".join(code)
-        for escaped, plain in _SCRIPT_ESCAPES if "\\" in script else ():
-            script = script.replace(escaped, plain)
-        found += _QUOTED_URL.findall(script) + _NAVIGATION.findall(script)
+    script = "\n".join(code)
+    for escaped, plain in _SCRIPT_ESCAPES:
+        script = script.replace(escaped, plain)
+    found += _QUOTED_URL.findall(script) + _NAVIGATION.findall(script)
     return [href for href in dict.fromkeys(found) if not _NOT_A_PAGE.search(href)]
 
 

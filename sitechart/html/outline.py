@@ -89,8 +89,9 @@ def write_outline(main: Element, lowered: bytes, data: bytes) -> bytes:
     if not hasattr(_this_thread, "stylesheet"):  # it serves one thread at a time
         _this_thread.stylesheet = _stylesheet()
     for sign, hidden_in in _HIDING:
-        for element in hidden_in(main) if sign.search(lowered) else ():
-            element.tag = _HIDDEN_TAG
+        if sign.search(lowered):
+            for element in hidden_in(main):
+                element.tag = _HIDDEN_TAG
     marked = bytes(_this_thread.stylesheet(main))
     if data:
         marked += (_OPEN + DATA).encode() + data.replace(b"\n", (_CLOSE + _OPEN + DATA).encode())
@@ -222,8 +223,8 @@ class _Reader:
         for shape, blocks in cards:
             has_one_heading = shape.endswith(HEADING) and sum(each.path.endswith(HEADING) for each in blocks) == 1
             is_teaser = len(blocks) > 1 and has_one_heading and parent.path.endswith("l")  # alone in its list
-            for block in blocks if shapes[shape] > 1 or is_teaser else ():
-                block.in_card = True
+            for block in blocks:
+                block.in_card |= shapes[shape] > 1 or is_teaser
 
     def _shaped(self, parent: _Open) -> Iterator[tuple[str, list[Block]]]:
         """The children that could be cards, each with the place of its first link."""

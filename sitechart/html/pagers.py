@@ -6,7 +6,7 @@ from functools import lru_cache
 from sitechart.core import urls
 from sitechart.html.controls import kind_of_control
 from sitechart.html.document import Document
-from sitechart.html.links import distinct, rels
+from sitechart.html.links import rels
 from sitechart.html.tree import Element
 
 # Only for pagers whose labels say nothing, and for guessing pages that no pager shows.
@@ -22,7 +22,7 @@ def pager_links(document: Document) -> list[str]:
     anchors = [*zip(tags["a"], document.anchors, strict=True)]
     anchors += [(link, document.base.one(link.get("href"))) for link in tags["link"] if "next" in rels(link)]
     numbered = ((element, url) for element, url in anchors if url and _DIGIT.search(url, start))
-    return distinct(url for element, url in numbered if _turns_pages(element) or _is_same_list(url, document.url))
+    return urls.distinct(url for element, url in numbered if _turns_pages(element) or _is_same_list(url, document.url))
 
 
 def following_pages(url: str, count: int) -> list[str]:

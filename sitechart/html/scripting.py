@@ -9,7 +9,7 @@ from sitechart.html.content import Content
 from sitechart.html.controls import kind_of_control
 from sitechart.html.document import Document
 from sitechart.html.selectors import Selection
-from sitechart.html.tree import Element, Tags, text_of
+from sitechart.html.tree import Element, text_of
 from sitechart.settings.tables import Browser
 
 _SCRIPT_TYPES = re.compile(
@@ -27,8 +27,9 @@ class Scripts:
 
     def __init__(self, document: Document, selection: Selection, settings: Browser) -> None:
         tags, is_auto = document.tags, settings.mode == "auto"
-        self.would_run = any(map(_would_run, tags["script"]))
-        self._names = _names_of_scripts(tags) if is_auto and self.would_run else []
+        scripts = list(filter(_would_run, tags["script"]))
+        self.would_run = bool(scripts)
+        self._names = list(map(_name_of_script, scripts)) if is_auto else []
         is_live = bool(self._names) or (is_auto and b"onclick" in document.lowered)
         self._leaves = [each for each in document.root.iter(_CONTAINERS) if not len(each)] if is_live else []
         self._controls = _controls(document, self._leaves) if is_live else set()
@@ -47,15 +48,10 @@ def _would_run(script: Element) -> bool:
     return bool(_SCRIPT_TYPES.fullmatch(script.get("type", "").strip()))
 
 
-def _names_of_scripts(tags: Tags) -> list[str]:
-    """A name for each script that would run: its file, or how its code begins."""
-    return [
-        _outline(
-            source.partition("?")[0].rpartition("/")[2] if (source := script.get("src")) else (script.text or "")[:80]
-        )
-        for script in tags["script"]
-        if _would_run(script)
-    ]
+def _name_of_script(script: Element) -> str:
+    """Its file, or how its code begins."""
+    source = script.get("src", "")
+    return _outline(source.partition("?")[0].rpartition("/")[2] if source else (script.text or "")[:80])
 
 
 @lru_cache(maxsize=4096)

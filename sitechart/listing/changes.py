@@ -2,7 +2,6 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from typing import NamedTuple
 
 from sitechart.core import urls
@@ -25,12 +24,13 @@ class _Sampled(NamedTuple):
 
 
 class Changes:
-    def __init__(self, night: Night, rewrite: Callable[[str], str]) -> None:
+    def __init__(self, night: Night, rewrite: urls.Rewrite) -> None:
         self._night, self._dating, self._rewrite = night, night.store.dating, rewrite
         self._evidence = Evidence(night.store.get("noise", {}), night.time)
 
     def learn(self) -> None:
-        for kind, sample in self._samples().items():
+        samples = self._samples() if self._dating.has_new_versions() else {}
+        for kind, sample in samples.items():
             pages = ((each.url, [self._dating.page(version)[0] for version in each.page_ids]) for each in sample)
             small = [self._versions(url, *three) for url, three in pages if three[-1].text_size < _LONGEST_SAMPLE]
             self._evidence.learn(kind, small)
@@ -65,7 +65,7 @@ class Changes:
         """For the kinds of page of which some differ from when they were dated, the same few pages each night."""
         heaps: dict[str, list[_Sampled]] = defaultdict(list)
         differing: Counter[str] = Counter()
-        for url, *ids in self._dating.checked_again() if self._dating.has_new_versions() else ():
+        for url, *ids in self._dating.checked_again():
             for kind in urls.shape(url), WHOLE_SITE:
                 if kind in heaps or len(heaps) < 100 * _KINDS:
                     heapq.heappush(heaps[kind], _Sampled(luck(url), url, ids))

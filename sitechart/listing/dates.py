@@ -1,8 +1,8 @@
 """When each listed page last changed. Google uses lastmod only while it proves true, so none beats a false one."""
 
-from collections.abc import Callable
 from functools import cached_property
 
+from sitechart.core import urls
 from sitechart.core.dates import EARLIEST, read_date
 from sitechart.crawl.night import Night
 from sitechart.listing.changes import Changes
@@ -20,11 +20,10 @@ SHOWN = "the date that the page shows"
 APPEARED = "the time when it was first seen"
 NOTICED = "the time when a change was first seen"
 
-
 _LEAST_STAMPED = 5  # pages
 
 
-def date_pages(night: Night, rewrite: Callable[[str], str]) -> None:
+def date_pages(night: Night, rewrite: urls.Rewrite) -> None:
     dating, changes = night.store.dating, Changes(night, rewrite)
     changes.learn()
     landings = ((night.store.stage.landing(url), url) for url in dating.permanent_redirects())
@@ -52,10 +51,8 @@ class _Dates:
     def _builds(self) -> tuple[bool, bool]:
         """Whether the declared dates, and the headers, are those of a build: nearly every page has the same."""
         sample = self._dating.claimed_dates()
-        declared, headers = [each for each, _ in sample if each], [read_date(each) for _, each in sample if each]
-        return len(declared) >= _LEAST_STAMPED and are_stamped(declared), len(
-            headers
-        ) >= _LEAST_STAMPED and are_stamped(headers)
+        declared, headers = (each for each, _ in sample), (read_date(each) for _, each in sample)
+        return are_stamped(declared, _LEAST_STAMPED), are_stamped(headers, _LEAST_STAMPED)
 
     def at_first_sight(self, page: Undated, known: Known) -> Dated:
         appeared = self._seen_at(page) if self._had_seen_all and page.was_absent else 0

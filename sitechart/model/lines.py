@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -56,8 +56,7 @@ class Placed(NamedTuple):
         return {self.slot, *(place for _, places in self.values for place in places)}
 
 
-def lines_of(url: str, page: Page, rewrite: Callable[[str], str]) -> list[Placed]:
-    """`rewrite` gives "" for a link that the crawl passes over."""
+def lines_of(url: str, page: Page, rewrite: urls.Rewrite) -> list[Placed]:
     blocks = [Block("title", page.title), *(block for block in read_outline(page.outline) if not block.is_hidden)]
     found = []
     for block, following in zip(blocks, [*blocks[1:], Block("")], strict=True):
@@ -76,7 +75,7 @@ def lines_without_outline(page: Page, dated: Page) -> list[Placed]:
     return _all_placed([("", line) for line in lines])
 
 
-def _lines(block: Block, names_a_box: bool, url: str, rewrite: Callable[[str], str]) -> Iterator[Line]:
+def _lines(block: Block, names_a_box: bool, url: str, rewrite: urls.Rewrite) -> Iterator[Line]:
     text, points = block.text, block.in_card or names_a_box
     for href, label in block.links:
         target = identity(rewrite(resolved)) if (resolved := urls.resolve(href, url)) else href

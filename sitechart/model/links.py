@@ -62,19 +62,12 @@ OWED = Group(True, 0, "", "")  # links on a detour that were useful on an earlie
 
 def group_of(found: Discovery) -> Group:
     path, names = urls.split(found.url)[1], urls.parameters(found.url)
-    pattern = "/*" * min(path.strip("/").count("/") + (path != "/"), _DEEPEST) or "/"
-    pattern += "".join(_SUFFIX.findall(path))
+    depth = 0 if path == "/" else path.strip("/").count("/") + 1
+    pattern = ("/*" * min(depth, _DEEPEST) or "/") + "".join(_SUFFIX.findall(path))
     query = "?" + "&".join(names) if names else ""
     address, holder = (url.partition("?")[0].rstrip("/") for url in (found.url, found.found_on))
     is_below, is_beside = address.startswith(holder + "/"), address.count("/") == holder.count("/")
-    group = Group(
-        bool(found.detour),
-        len(names),
-        urls.host(found.url),
-        pattern + query,
-        is_below,
-        is_beside,
-    )
+    group = Group(bool(found.detour), len(names), urls.host(found.url), pattern + query, is_below, is_beside)
     if not found.detour:
         parameters = 0 if found.is_pager else len(names)
         return group._replace(

@@ -1,6 +1,6 @@
 """Is it a page? Taken from the plainest on, each URL is listed if it adds something to those before it."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -66,10 +66,11 @@ class ListedPages:
         above = [("url", each) for each in [*urls.above(url), found.found_on]]
         if urls.differ_in_numbers(url, found.found_on):  # as the next month of a calendar does
             above.append(("series", urls.without_numbers(url)))
-        known = self._index.get([*_name_keys(page), *above, ("url", url), ("translation", url), ("later page", url)])
+        names = _name_keys(page)
+        known = self._index.get([*names, *above, ("url", url), ("translation", url), ("later page", url)])
         if ("url", url) in known or (page.alternates and ("translation", url) in known):
             return Judgement(Worth.CONTENT)
-        namesakes = [known[key] for key in _name_keys(page) if key in known]
+        namesakes = [known[key] for key in names if key in known]
         is_later_page = found.is_pager and (found.hops > 0 or ("later page", url) in known)
         form = _form_of(page, home.page, is_later_page)
         has_new_number = ("name", page.name) not in known and ("unnumbered", unnumbered(page.name)) in known
@@ -99,7 +100,10 @@ class ListedPages:
         if _is_view_of(url, original.url):
             worth, reason = self._worth_of_a_view(content, original, news, is_later_page), Reason.VIEW
         else:
-            worth, reason = self._worth_of_a_namesake(found, content, original, news, known), Reason.DUPLICATE
+            worth, reason = (
+                self._worth_of_a_namesake(found, content, original, news, is_later_page, has_new_number),
+                Reason.DUPLICATE,
+            )
         return Judgement(worth) if worth else Judgement(worth, reason, original.url)
 
     def _originals(
@@ -113,10 +117,8 @@ class ListedPages:
         for parent in parents:
             is_sites_name = parent.url == home.url and parent not in above
             holds_its_name = not is_sites_name and holds_name(name, parent.page.name, home.page.name)
-            is_next_of_a_series = urls.differ_in_numbers(found.url, parent.url)
-            if (holds_its_name or is_next_of_a_series) and (
-                originals or not self._is_called_by_its_name(found, name, parent)
-            ):
+            is_alike = holds_its_name or urls.differ_in_numbers(found.url, parent.url)  # as the next of a series
+            if is_alike and (originals or not self._is_called_by_its_name(found, name, parent)):
                 originals.append(parent)
         if not name or has_token(found.url):  # which most often names a visitor
             originals = above + originals
@@ -137,9 +139,8 @@ class ListedPages:
 
     def _worth_of_a_view(self, content: Content, original: Content, news: Words, is_later_page: bool) -> Worth:
         """Its URL only adds something to the original's. What other views say too is no news."""
-        has_words = len(news) >= (_WORDS_OF_A_VIEW if "?" in content.url else 1) and self._index.add(
-            [news], content.url
-        )
+        least = _WORDS_OF_A_VIEW if "?" in content.url else 1
+        has_words = len(news) >= least and self._index.add([news], content.url)
         # A filter has other counts too, but also other items.
         has_figures = content.labels == original.labels and self._new_figures(content) >= _LEAST_FIGURES
         if has_words or has_figures or self._has_new_picture(content):
@@ -147,19 +148,23 @@ class ListedPages:
         return self._worth_of_items(content, original) if is_later_page else Worth.NOTHING
 
     def _worth_of_a_namesake(
-        self, found: Discovery, content: Content, original: Content, news: Words, known: Container[tuple[str, str]]
+        self,
+        found: Discovery,
+        content: Content,
+        original: Content,
+        news: Words,
+        is_later_page: bool,
+        has_new_number: bool,
     ) -> Worth:
         """It has a URL of its own, so little is asked of it."""
         page = content.page
         is_nameless = not page.name or (self._home is not None and page.name == self._home.page.name)
-        has_new_number = ("name", page.name) not in known and ("unnumbered", unnumbered(page.name)) in known
         if news or self._has_new_picture(content):
             return Worth.CONTENT
         if self._new_figures(content) >= (1 if has_new_number else _LEAST_FIGURES):
             return Worth.CONTENT
         if is_nameless and self._unheld(content, content.blocks):
             return Worth.CONTENT  # even by words that its URL has too
-        is_later_page = found.is_pager and (found.hops > 0 or ("later page", found.url) in known)
         is_list = is_later_page or self._is_another_list(content, original, is_nameless)
         worth = self._worth_of_items(content, original) if is_list else Worth.NOTHING
         if worth is Worth.CONTENT or (worth and urls.differ_in_numbers(found.url, found.found_on)):

@@ -13,7 +13,7 @@ class BusyUrls:
         self._replies: dict[str, Reply] = {}  # by URL
         self._in_a_row: dict[str, list[Reply]] = {}  # by kind
 
-    def note(self, reply: Reply) -> None:
+    def remember(self, reply: Reply) -> None:
         if reply.is_trouble and retry_after(reply) > MAX_PAUSE:
             self._replies[reply.url] = reply = reply._replace(body=b"")
             self._in_a_row.setdefault(_kind(reply.url), []).append(reply)

@@ -33,10 +33,9 @@ def entries(store: Store, settings: Sitemap, home: str, audience: Audience, now:
                 videos=_videos(page.videos, audience) if settings.videos else (),
             )
         yield entry
-    recent = write_date(now - _NEWS_SECONDS), write_date(now + 86400)
-    for url, news in store.ledger.news(home, *recent, _MAX_NEWS) if settings.news else ():
-        if audience.may_show(url, "news"):
-            yield Entry(url, "news", news=news)
+    if settings.news:
+        articles = store.ledger.news(home, write_date(now - _NEWS_SECONDS), write_date(now + 86400), _MAX_NEWS)
+        yield from (Entry(url, "news", news=news) for url, news in articles if audience.may_show(url, "news"))
 
 
 def _file_for(url: str, home: str) -> str:
@@ -47,7 +46,7 @@ def _file_for(url: str, home: str) -> str:
 
 
 def _in_its_section(entry: Entry, sections: Sequence[Section]) -> Entry:
-    section = next((each for each in sections if urls.matches(each.pattern, entry.url)), None)
+    section = next((each for each in sections if urls.first_match([each.pattern], entry.url)), None)
     if not section:
         return entry
     return entry._replace(

@@ -13,8 +13,8 @@ MAX_URLS = 10_000  # in one request
 _MAX_WAIT = 30 * 86400
 
 
-def send_outbox(store: Store, fetcher: Fetcher, endpoint: str, key: str) -> str:
-    """Returns what went wrong, if anything did."""
+def send_outbox(store: Store, fetcher: Fetcher, endpoint: str, key: str) -> list[str]:
+    """Returns a warning, if anything went wrong."""
     store.outbox.clear(before=time.time() - _MAX_WAIT)
     problem = last = ""
     while waiting := store.outbox.after(last, MAX_URLS):
@@ -31,4 +31,4 @@ def send_outbox(store: Store, fetcher: Fetcher, endpoint: str, key: str) -> str:
             hint = f"; is the key served at {urls.origin(last)}/KEY.txt?" if reply.status in (403, 422) else "."
             problem = f"IndexNow did not take the changes ({reply.summary}){hint} They will be sent next time"
             last = urls.origin(last) + "/\x7f"  # on to the next host
-    return problem
+    return [problem] if problem else []

@@ -33,8 +33,7 @@ class PublishedFiles:
         if self.are_as_left:
             return ""
         store, is_first = self._store, not self._store.ledger.has_pages()
-        remote = SitemapFiles(trips.fetcher, next(iter(trips.scope.starts)))
-        earlier = EarlierSitemap(self._settings.sitemap, self._files, remote, trips.rewrite)
+        earlier = EarlierSitemap(self._settings.sitemap, self._files, SitemapFiles(trips), trips.rewrite)
         entries = earlier.entries()
         if store.get("files") and not store.get("last_run"):  # version 0.1 did not mark its files as its own
             entries = (entry._replace(taken_over=None) for entry in entries)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,7 @@ _OUR_PART = re.compile(r"-part-[0-9a-f]{8}\.xml(?:\.gz)?$")
 class EarlierSitemap:
     """Its attributes are filled in as its `entries` are read."""
 
-    def __init__(
-        self, settings: Sitemap, files: list[Path], remote: SitemapFiles, rewrite: Callable[[str], str]
-    ) -> None:
+    def __init__(self, settings: Sitemap, files: list[Path], remote: SitemapFiles, rewrite: urls.Rewrite) -> None:
         self._path, self._also, self._remote, self._rewrite = settings.path, settings.also, remote, rewrite
         self._elsewhere: list[str] = []  # the parts that are not on disk
         self.files = [file for file in files if file.is_file()]
@@ -77,14 +75,16 @@ class EarlierSitemap:
         for page, (_, date) in zip(pages, dates, strict=True):
             if not (url := self._known_as(page.url)):
                 continue
-            self.extensions.update(page.extensions, ["documents"] * is_named_as_document(url))
+            self.extensions.update(page.extensions)
+            if is_named_as_document(url):
+                self.extensions.add("documents")
             if are_ours:
                 yield Published(url, date, OUR_FILE)
             else:
                 yield Published(url, date, THEIR_FILE, self._as_we_write(page.extensions))
 
     def _known_as(self, written: str) -> str:
-        return self._rewrite(url) if (url := urls.resolve(written)) else ""
+        return self._rewrite(urls.resolve(written))
 
     def _as_we_write(self, extensions: Mapping[str, Any]) -> dict[str, Any]:
         images = (urls.resolve(image.get("loc", "")) for image in extensions.get("images", ()))

@@ -48,11 +48,9 @@ class Audit:
 
     def read(self) -> Iterator[str]:
         """Before the crawl. Returns the URLs for it to request."""
-        auditing, home = self._store.auditing, next(iter(self._scope.starts))
+        auditing = self._store.auditing
         auditing.begin()
-        for file in SitemapFiles(self._visitor.trips.fetcher, home).walk(
-            [SitemapFile(self._source, is_the_owners=True)]
-        ):
+        for file in SitemapFiles(self._visitor.trips).walk([SitemapFile(self._source, is_the_owners=True)]):
             is_empty = not (file.nesting or file.pages or file.parts)
             if is_empty and (file.error or self._is_of_old_urls):
                 error = SettingsError if isinstance(file.source, Path) else SitechartError
@@ -63,19 +61,18 @@ class Audit:
     def _take(self, file: SitemapFile) -> None:
         auditing, name = self._store.auditing, str(file.source)
         resolved = [(page, urls.resolve(page.url, file.base)) for page in file.pages]
-        dates = [read_date(page.lastmod) for page in file.pages if page.lastmod]
-        has_most = len(dates) >= max(_LEAST_STAMPED, _NEARLY_ALL * len(file.pages))
-        is_stamped = has_most and not file.is_ours and are_stamped(dates)
+        dates = (read_date(page.lastmod) for page in file.pages)
+        is_stamped = not file.is_ours and are_stamped(dates, max(_LEAST_STAMPED, _NEARLY_ALL * len(file.pages)))
         known = ((page, url, self._visitor.trips.rewrite(url) or url) for page, url in resolved if url)
         auditing.add(
             Audited(urls.key(url), url, written, page.lastmod, name, is_stamped) for page, written, url in known
         )
         if self._is_of_old_urls:
-            auditing.note([Issue(issues.BREACH, name, file.error)] if file.error else [])
+            auditing.add_findings([Issue(issues.BREACH, name, file.error)] if file.error else [])
             return
-        auditing.note(Issue(issues.BREACH, name, breach) for breach in breaches_of_file(file))
+        auditing.add_findings(Issue(issues.BREACH, name, breach) for breach in breaches_of_file(file))
         for page, url in resolved:
-            auditing.note(
+            auditing.add_findings(
                 Issue(issues.BREACH, page.url, each, name) for each in breaches_of_entry(page, url, self._scope)
             )
 
@@ -88,13 +85,13 @@ class Audit:
                 trails = dict(zip(unseen, pool.map(self._look_at, unseen), strict=True))
                 for entry in batch:
                     trail = trails.get(entry.url) or self._trail(entry.url)
-                    auditing.note(list(self._judge(entry, trail, night, audience)))
+                    auditing.add_findings(list(self._judge(entry, trail, night, audience)))
         if not self._is_of_old_urls:
-            auditing.note(
+            auditing.add_findings(
                 Issue(issues.BREACH, url, f"it stands {counted(n, 'time')}", file)
                 for url, n, file in auditing.repeated()
             )
-            auditing.note(
+            auditing.add_findings(
                 Issue(issues.MISSING, url, "it belongs in the sitemap", page) for url, page in auditing.lacking()
             )
         auditing.keep_worst(issues.AUDIT_KINDS)

@@ -15,8 +15,9 @@ def sum_up(night: Night, listing: Listing) -> Stats:
     requested, not_modified, downloaded_bytes = findings.traffic()
     listed = findings.count_listed()
     patterns, ran_out = put_off(night)
-    is_lonely = listed == 1 and night.met_all and night.settings.crawl.max_depth != 0
-    only_one = [f"{why_only_one(night, left_out)} If the site has no more, set crawl.max_depth = 0"] * is_lonely
+    concerns = [*night.warnings, *ran_out, *warnings(night, listing, flagged, left_out)]
+    if listed == 1 and night.met_all and night.settings.crawl.max_depth != 0:
+        concerns.append(f"{why_only_one(night, left_out)} If the site has no more, set crawl.max_depth = 0")
     return Stats(
         start_urls=night.starts,
         started_at=write_date(night.started_at),
@@ -34,6 +35,6 @@ def sum_up(night: Night, listing: Listing) -> Stats:
         left_out=left_out,
         patterns=patterns,
         quick=night.is_quick,
-        warnings=[*night.warnings, *ran_out, *warnings(night, listing, flagged, left_out), *only_one],
+        warnings=concerns,
         notes=list(notes(listing, flagged)),
     )

@@ -9,7 +9,7 @@ from sitechart.core.reasons import NO_PAGE, Reason, describe
 from sitechart.core.records import Discovery, FoundBy, Visit
 from sitechart.core.text import counted
 from sitechart.core.tokens import without_tokens
-from sitechart.crawl.rewriting import Cleaner
+from sitechart.crawl.rewriting import Rewriter
 from sitechart.crawl.scope import Scope
 from sitechart.listing.audience import Audience
 from sitechart.reports.patterns import exactly
@@ -33,7 +33,7 @@ _STEPS = {
 
 
 def explain(settings: Settings, written: str) -> list[str]:
-    clean = Cleaner(settings)
+    clean = Rewriter(settings)
     starts = [clean(url) for url in settings.crawl.start_urls]
     if not (url := urls.resolve(written, starts[0]) if written.startswith("/") else urls.typed(written)):
         raise SettingsError("--explain takes an http(s) URL, or a path such as /about")

@@ -45,7 +45,9 @@ def issues(store: Store, stats: Stats) -> Iterator[Issue]:
         yield Issue(DUPLICATE_TITLE, url, title) if title else Issue(MISSING_TITLE, url, "")
     for url, seconds in findings.slower_than(SLOW_SECONDS):
         yield Issue(SLOW, url, f"{seconds:.1f} s to answer")
-    for url, found_by in () if stats.audited else findings.orphans():
+    if stats.audited:  # which has its own orphans
+        return
+    for url, found_by in findings.orphans():
         source = "listed before" if found_by == FoundBy.LEDGER else "in a seed sitemap"
         yield Issue(ORPHAN, url, f"{source}, but no links lead to it from a start URL")
 
@@ -55,11 +57,10 @@ def broken_links(store: Store) -> Iterator[Issue]:
     found = store.findings.broken()
     traced = {row[0]: row for row in islice(found, _MAX_TRACED)}
     holders: Counter[str] = Counter()
-    for page, links in store.findings.links() if traced else ():
-        for url in sorted(traced.keys() & links):
-            holders[url] += 1
-            if holders[url] <= MAX_HOLDERS:
-                yield Issue(BROKEN_LINK, url, describe(*traced[url][1:3]), page)
+    for page, url in store.findings.holders(set(traced)):
+        holders[url] += 1
+        if holders[url] <= MAX_HOLDERS:
+            yield Issue(BROKEN_LINK, url, describe(*traced[url][1:3]), page)
     for url, reason, detail, found_on in chain(traced.values(), found):
         if url not in holders:  # such as the end of a redirect
             yield Issue(BROKEN_LINK, url, describe(reason, detail), found_on)

@@ -48,7 +48,7 @@ def report(settings: Settings, store: Store, stats: Stats, issues: IssueTables) 
 """
     facts = {
         "site": site,
-        "isDone": stats.outcome in ("published", "unchanged"),
+        "isDone": stats.is_published,
         "meanings": {UNREACHED: "the run reached a limit before it"} | {reason: reason.meaning for reason in Reason},
         "putOff": _PUT_OFF,
         "keep": [pattern.pattern for pattern in settings.crawl.keep],
@@ -67,8 +67,10 @@ def report(settings: Settings, store: Store, stats: Stats, issues: IssueTables) 
 def _data(name: str, values: Iterable[str]) -> Iterator[str]:
     """An array of JSON values, in which no text can end the element."""
     yield f'<script type="application/json" id="{name}">['
-    for at, value in enumerate(values):
-        yield ",\n" * bool(at) + value.replace("<", "\\u003c")
+    separator = ""
+    for value in values:
+        yield separator + value.replace("<", "\\u003c")
+        separator = ",\n"
     yield "]</script>\n"
 
 
@@ -84,11 +86,10 @@ def _count_sections(store: Store) -> tuple[dict[str, Counter[str]], Counter[str]
 
 
 def _figures(stats: Stats, totals: Counter[str], broken_links: int) -> str:
-    is_done = stats.outcome in ("published", "unchanged")
-    figures = {"in the sitemap" if is_done else "pages found": stats.listed}
+    figures = {"in the sitemap" if stats.is_published else "pages found": stats.listed}
     if stats.changes:
         changes = {"added": stats.added, "removed": stats.removed, "given a new date": stats.modified}
-        figures |= {name if is_done else f"would be {name}": count for name, count in changes.items()}
+        figures |= {name if stats.is_published else f"would be {name}": count for name, count in changes.items()}
     figures |= {"left out": totals["left out"], "broken links": broken_links}
     return "".join(f"<div><b>{count:,}</b>{name}</div>" for name, count in figures.items())
 

@@ -18,14 +18,14 @@ def put_off(night: Night) -> tuple[list[dict[str, Any]], list[str]]:
     rows, warnings = [], []
     for number, group, skipped, example in sorted(night.put_off, key=lambda each: -each.skipped)[:_MOST]:
         requested, listed, new = yields.get(number, (0, 0, 0))
-        expression = like(example)
+        expression, where = like(example), ", behind pages that are not listed" if group.is_detour else ""
         rows.append(
             {
                 "pattern": group.pattern,
                 "requested": requested,
                 "skipped": skipped,
                 "example": example,
-                "verdict": f"gave {counted(listed, 'page')}" + (", behind pages that are not listed" * group.is_detour),
+                "verdict": f"gave {counted(listed, 'page')}{where}",
                 "overrule": f"keep = ['{expression}']",
             }
         )
@@ -47,7 +47,8 @@ def like(url: str) -> str:
     _, first, *rest = urls.split(url)[1].split("/")
     path = "/".join([_ANY_SITE, _escaped(first), *("[^/?]+" if part else "" for part in rest)])
     names = [_escaped(pair.partition("=")[0]) for pair in urls.split(url)[2].split("&") if pair]
-    return path + r"\?" * bool(names) + "&".join(f"{name}(=[^&]*)?" for name in names) + "$"
+    query = "&".join(f"{name}(=[^&]*)?" for name in names)
+    return rf"{path}\?{query}$" if query else path + "$"
 
 
 def _escaped(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 UNLINKED, MOVED, UNCHECKED = "orphan entry", "moved", "not checked"  # what an audit finds that is no fault
 
 
-@dataclass(frozen=True)
+@dataclass
 class Stats:
     """`to_dict()` is what summary.json holds."""
 
@@ -41,6 +41,10 @@ class Stats:
     report: str = ""  # the path of report.html, if it is apart from the real one
     warnings: list[str] = field(default_factory=list)  # these need attention
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_published(self) -> bool:
+        return self.outcome in ("published", "unchanged")
 
     @property
     def audit_faults(self) -> int:

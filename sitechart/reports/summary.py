@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,6 +48,5 @@ def _tells_of_a_bad_night(summary: Path) -> bool:
 
 def _as_text(cell: str) -> str:
     """Keep a spreadsheet from taking a title for a formula, even where it splits cells at semicolons."""
-    for sign in "=+-@" if ";" in cell else "":
-        cell = cell.replace(";" + sign, "; " + sign)
+    cell = re.sub(";(?=[=+@-])", "; ", cell) if ";" in cell else cell
     return "'" + cell if cell.startswith(("=", "+", "-", "@")) else cell

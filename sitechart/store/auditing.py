@@ -55,7 +55,7 @@ class Auditing:
             " AND url NOT IN (SELECT url FROM stood_for) ORDER BY url"
         )
 
-    def note(self, findings: Iterable[tuple[str, str, str, str]]) -> None:
+    def add_findings(self, findings: Iterable[tuple[str, str, str, str]]) -> None:
         self._db.insert("findings", findings)
 
     def keep_worst(self, kinds: Sequence[str]) -> None:

@@ -41,30 +41,26 @@ _RECORDS = f"""
 """
 
 
+def _quoting(field: str, verb: str, condition: str = "TRUE") -> tuple[str, str]:
+    """For a field of the rendering that is empty if all is well."""
+    return f"{of_rendering(field)} != '' AND {condition}", f"url || '{verb} ' || {of_rendering(field)}"
+
+
 class Flag(Enum):
     """Something about a page that its owner may want to know: a condition, and what to quote of an example."""
 
     FAILING = "failing_since AND page_id", "url || ': ' || v.detail"
     HOST_DOWN = "reason = 'host_down'", "v.detail"
     CRASHED = "reason = 'internal_error'", "url || ': ' || v.detail"
-    RENDER_TROUBLE = f"{of_rendering('trouble')} != ''", f"url || ': ' || {of_rendering('trouble')}"
+    RENDER_TROUBLE = _quoting("trouble", ":")
     CAPPED = of_rendering("capped"), "url"
-    SHELL_BLOCKED = (
-        f"{of_rendering('blocked')} != '[]' AND need = :shell",
-        f"url || ' needs ' || {of_rendering('blocked[0]')}",
-    )
-    DATA_BLOCKED = (
-        f"{of_rendering('blocked_data')} != '' AND need != :shell",
-        f"url || ' asks for ' || {of_rendering('blocked_data')}",
-    )
-    LEFT_ALONE = f"{of_rendering('left_alone')} != ''", f"url || ': ' || {of_rendering('left_alone')}"
-    HELD_BACK = f"{of_rendering('held_back')} != ''", f"url || ' asks for ' || {of_rendering('held_back')}"
-    SOCKET = f"{of_rendering('socket')} != ''", f"url || ' opens ' || {of_rendering('socket')}"
+    SHELL_BLOCKED = _quoting("blocked[0]", " needs", "need = :shell")
+    DATA_BLOCKED = _quoting("blocked_data", " asks for", "need != :shell")
+    LEFT_ALONE = _quoting("left_alone", ":")
+    HELD_BACK = _quoting("held_back", " asks for")
+    SOCKET = _quoting("socket", " opens")
     LATE = of_rendering("is_late"), "url"
-    PART_BLOCKED = (
-        f"{of_rendering('blocked')} != '[]' AND {of_rendering('blocked_data')} = '' AND need != :shell",
-        f"url || ' asks for ' || {of_rendering('blocked[0]')}",
-    )
+    PART_BLOCKED = _quoting("blocked[0]", " asks for", f"{of_rendering('blocked_data')} = '' AND need != :shell")
     HASH_ROUTES = "hash_routes", "url"
     BAD_CANONICAL = "bad_canonical != ''", "url || ' names ' || bad_canonical"
     UNRENDERED = "need = :shell AND rendering = ''", "url"
@@ -177,9 +173,10 @@ class Findings:
         query = f"SELECT url FROM left_out JOIN urls USING (id) WHERE reason {AMONG} AND (is_new OR ?) ORDER BY luck"
         return list(self._db.column(query + " LIMIT ?", as_list(BROKEN), are_all_new, _MOST_TO_RETRY))
 
-    def links(self) -> Iterator[tuple[str, list[str]]]:
-        found = self._db.execute(f"SELECT url, links FROM {STAGED} WHERE link_count")
-        return ((url, unpack_links(packed)) for url, packed in found)
+    def holders(self, links: set[str]) -> Iterator[tuple[str, str]]:
+        """Each page that holds one of the links, with that link."""
+        for page, packed in self._db.execute(f"SELECT url, links FROM {STAGED} WHERE link_count AND ?", [len(links)]):
+            yield from ((page, url) for url in sorted(links.intersection(unpack_links(packed))))
 
     def malformed(self) -> Iterator[tuple[str, list[str]]]:
         found = self._db.execute(f"SELECT url, malformed FROM {STAGED} WHERE malformed != '' ORDER BY +url")

@@ -65,9 +65,8 @@ class Store:
         return self.stage.visit(url) or self.ledger.visit(url)
 
     @property
-    def phase(self) -> str | None:
-        phase: str | None = self.get("phase")
-        return phase
+    def phase(self) -> str:
+        return str(self.get("phase", ""))
 
     def clock_lag(self) -> int:
         """What to add to this machine's clock for a time that never steps back, and so never leaps to catch up."""
@@ -106,8 +105,9 @@ class Store:
             self._db.rollback()
 
     def end(self, phase: Phase) -> None:
-        for key, value in self._lessons.items() if phase is Phase.PUBLISHED else ():
-            self.set(key, value)
+        if phase is Phase.PUBLISHED:
+            for key, value in self._lessons.items():
+                self.set(key, value)
         self.set("phase", phase)
         self.checkpoint()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.scripts import article, found, scripted
-from tests.support.server import Answer, script
+from tests.support.server import Answer, page, prose, script
 
 EXPANSIONS = {
     "view more under a cookie banner": (
@@ -199,3 +199,10 @@ def test_data_that_robots_txt_forbids_is_a_warning(project, site):
     site.update({"/robots.txt": "User-agent: *\nDisallow: /rows", "/": article("home", "add(link(1)); get('rows')")})
     project.run("-q")
     assert "Disallow: /rows" in project.output
+
+
+@pytest.mark.parametrize(("optional", "words"), [("locales/en.json", 5), ("comments/p-1", 80)])
+def test_a_page_that_lacks_only_optional_data_is_listed(project, site, optional, words):
+    app = scripted(f"get('{optional}').then(() => add('{prose('text', words)}'))")
+    site.update({"/": page("home", "/p-1?lang=en"), "/p-1?lang=en": app, "/p-*": Answer(status=404)})
+    assert project.run() == ["/", "/p-1?lang=en"]

@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 
+from sitechart.browser.traffic import Traffic
 from tests.support.scripts import article, found, scripted
 from tests.support.server import WORDS, Answer, page, prose, script
 
@@ -179,3 +180,27 @@ def test_a_short_answer_that_differs_only_in_digits_is_a_change(project, site):
     project.run()
     site["/search"] = '{"count":2,"ids":[102,103]}'
     assert "/p-103" in project.run()
+
+
+@pytest.mark.parametrize("code", ['<script src="/app.js"></script>', "<script>import('/app.js')</script>"])
+def test_a_script_that_chrome_keeps_is_sent_once_and_counts_for_every_page(project, site, monkeypatch, code):
+    def deploy(build):
+        site["/app.js"] = script(f"add(link('{build}' + location.pathname.at(-1)))", etag=True)
+        return {path for path in project.run("--force") if path.startswith("/p-")}
+
+    sent, fulfil = [], Traffic._fulfil
+    monkeypatch.setattr(Traffic, "_fulfil", lambda *call: sent.append(call[2].url) or fulfil(*call))
+    site.update({"/": page("home", *(f"/app/{n}" for n in range(4)))})
+    site.update({f"/app/{n}": Answer(scripted("") + code, etag=True) for n in range(4)})
+    assert deploy("old") == {f"/p-old{n}" for n in range(4)}
+    assert sent.count(site.origin + "/app.js") == 1
+    assert deploy("new") == {f"/p-new{n}" for n in range(4)}
+
+
+def test_a_members_script_is_not_kept_for_the_public(project, site, monkeypatch):
+    monkeypatch.setenv("SITECHART_AUTH_TOKEN", "a-members-token")
+    members = script(f"add({json.dumps('<h1>Minutes</h1>' + prose('secret', 80))})")
+    site["/app.js"] = lambda hit: members if hit.headers["Authorization"] else script("add('Please sign in')")
+    site.update({"/": page("home", "/minutes"), "/minutes": scripted("") + '<script src="/app.js"></script>'})
+    assert project.run() == ["/"]
+    assert project.records["/minutes"]["reason"] == "private"

@@ -5,7 +5,7 @@ from urllib3.util import parse_url
 
 from sitechart.core import urls
 from sitechart.core.tokens import identity
-from sitechart.crawl.rewriting import Cleaner
+from sitechart.crawl.rewriting import Rewriter
 from sitechart.settings import Settings
 from tests.support.strategies import hrefs
 
@@ -66,7 +66,7 @@ def test_a_typed_url_is_https(typed, url):
 )
 def test_noise_is_dropped_and_the_rest_kept_as_written(given_query, kept):
     assert (
-        Cleaner(Settings.from_env(drop_params="sort_*"))("https://a.test/p" + given_query) == "https://a.test/p" + kept
+        Rewriter(Settings.from_env(drop_params="sort_*"))("https://a.test/p" + given_query) == "https://a.test/p" + kept
     )
 
 

@@ -1,4 +1,5 @@
 import shutil
+import time
 
 from tests.support.server import Answer, links, page
 from tests.support.sites import grow
@@ -41,7 +42,9 @@ def test_max_time_ends_a_run_and_says_so(project, site):
     assert "crawl.max_time was reached" in project.output
 
 
-def test_a_run_cut_short_drops_nothing_that_it_did_not_see(project, site):
+def test_a_run_cut_short_drops_nothing_that_it_did_not_see(project, site, monkeypatch):
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)  # or /p/0 may not be among the longest unchecked
     grow(site, 20)
     project.run()
     dates = project.dates

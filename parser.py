@@ -39,7 +39,7 @@ class Parser:
         page = self._description(document, head) | self._links(document, head) | self._selected(document, selection)
         data = structured.steady_text(head.nodes)
         ignored = selection.cut_ignored()  # from here on, the tree is altered
-        main = document.main_content()
+        main = content.main_content(document)
         page |= self._content(document, main, data, page["title"])
         page |= self._need_for_chrome(scripts, main, page["text_size"])
         page |= self._media(document, head, main, page["title"], page["description"])

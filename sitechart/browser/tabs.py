@@ -1,6 +1,7 @@
 """The browsers of a run, one for each thread that renders. Each starts when it is first needed."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,8 +12,7 @@ lazy from sitechart.browser.tab import Tab  # Selenium is slow to load, and many
 
 class Tabs:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._by_thread: dict[int, Tab] = {}
+        self._by_thread: dict[int, Tab] = defaultdict(lambda: Tab(settings))
         self._is_closed = False
 
     def close(self) -> None:
@@ -24,11 +24,9 @@ class Tabs:
     def one(self) -> Iterator[Tab]:
         if self._is_closed:
             raise BrowserError("the crawl was stopped")
-        thread = threading.get_ident()
-        if thread not in self._by_thread:
-            self._by_thread[thread] = Tab(self._settings)
+        tab = self._by_thread[threading.get_ident()]
         try:
-            yield self._by_thread[thread]
+            yield tab
         finally:
             if self._is_closed:  # while it was starting
-                self._by_thread[thread].close()
+                tab.close()

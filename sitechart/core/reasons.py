@@ -1,113 +1,72 @@
-"""Every reason for which a URL is left out of the sitemap."""
+"""Every reason for which a URL is left out of the sitemap, with what it means."""
 
 from enum import StrEnum
+from typing import Self
 
 
 class Reason(StrEnum):
     # Not requested.
-    OUT_OF_SCOPE = "out_of_scope"
-    EXCLUDED = "excluded"
-    NOT_INCLUDED = "not_included"
-    ACTION = "action"
-    TOO_LONG = "url_too_long"
-    MAX_DEPTH = "max_depth"
-    MAX_QUEUE = "max_queue"
-    PUT_OFF = "barren_pattern"
-    TWIN = "other_spelling"
-    ROBOTS = "robots"
-    GUARD = "security_blocked"
+    OUT_OF_SCOPE = "out_of_scope", "its host is not part of the site; see crawl.allowed_hosts"
+    EXCLUDED = "excluded", "it matches a pattern in crawl.exclude"
+    NOT_INCLUDED = "not_included", "it matches no pattern in crawl.include"
+    ACTION = "action", "it looks like an action, such as logging out or deleting"
+    TOO_LONG = "url_too_long", "a sitemap takes only URLs of under 2,048 characters"
+    MAX_DEPTH = "max_depth", "it is more clicks away than crawl.max_depth"
+    MAX_QUEUE = "max_queue", "the queue had reached crawl.max_queue"
+    PUT_OFF = "barren_pattern", "it was put off, since the links like it that were requested gave too few pages"
+    TWIN = "other_spelling", "the site also spells it another way, with other escapes or another order of parameters"
+    ROBOTS = "robots", "robots.txt forbids it; allow it there, or set fetch.obey_robots = false"
+    GUARD = "security_blocked", "its address is not public; to reach a private one, add it to fetch.allow_private"
     # Failed, perhaps only tonight.
-    ROBOTS_UNREADABLE = "robots_unreadable"
-    CRAWL_DELAY = "crawl_delay"
-    HOST_DOWN = "host_down"
-    DNS = "dns_error"
-    TLS = "tls_error"
-    CONNECTION = "connection_error"
-    PROXY = "proxy_error"
-    TIMEOUT = "timeout"
-    BAD_RESPONSE = "bad_response"
-    TOO_LARGE = "too_large"
-    HTTP_ERROR = "http_error"
-    CHALLENGE = "challenge"
-    ERROR_PAGE = "error_page"
-    RENDER_FAILED = "render_failed"
-    CRASH = "internal_error"
+    ROBOTS_UNREADABLE = "robots_unreadable", "robots.txt could not be read, so nothing on its host may be crawled"
+    CRAWL_DELAY = (
+        "crawl_delay",
+        "robots.txt sets a Crawl-delay under which no crawl could end; give sitechart a group there",
+    )
+    HOST_DOWN = "host_down", "its host had stopped answering"
+    DNS = "dns_error", "its host name could not be resolved; check the spelling"
+    TLS = "tls_error", "the secure connection failed; for a private authority, set fetch.ca_bundle"
+    CONNECTION = "connection_error", "the connection failed; check that the server is up"
+    PROXY = "proxy_error", "the proxy failed or refused; check fetch.proxy"
+    TIMEOUT = "timeout", "it did not arrive within fetch.timeout"
+    BAD_RESPONSE = "bad_response", "the server's answer was incomplete or malformed"
+    TOO_LARGE = "too_large", "it is larger than fetch.max_bytes"
+    HTTP_ERROR = "http_error", "the server answered with an error"
+    CHALLENGE = "challenge", "a firewall answered with a challenge; let the crawler through, or use [origins]"
+    ERROR_PAGE = "error_page", "it looks like an error page; if it is the real page, run again with --force"
+    RENDER_FAILED = "render_failed", "it could not be rendered"
+    CRASH = "internal_error", "an error occurred while it was being read"
     # Answered, but does not belong.
-    NOT_FOUND = "not_found"
-    REDIRECT = "redirect"
-    REDIRECT_LOOP = "redirect_loop"
-    NOT_HTML = "not_html"
-    NOINDEX = "noindex"
-    READER_ROBOTS = "robots_for_reader"
-    INSECURE = "http_twin"
-    EXPIRED = "expired"
-    SKIPPED = "skip_selector"
-    UNLISTED = "sitemap_exclude"
-    PRIVATE = "private"
-    SOFT_404 = "soft_404"
-    CANONICAL = "canonical"
-    WRONG_GUESS = "wrong_guess"
-    UNLINKED = "unlinked"
+    NOT_FOUND = "not_found", "the server says that it does not exist"
+    REDIRECT = "redirect", "it redirects"
+    REDIRECT_LOOP = "redirect_loop", "its redirects never reach a page"
+    NOT_HTML = "not_html", "it is not an HTML page"
+    NOINDEX = "noindex", "it is marked noindex"
+    READER_ROBOTS = "robots_for_reader", "robots.txt forbids it to the search engine; see sitemap.read_by"
+    INSECURE = "http_twin", "it is the http twin of an https site's page"
+    EXPIRED = "expired", "it has expired"
+    SKIPPED = "skip_selector", "it matches sitemap.skip_selectors"
+    UNLISTED = "sitemap_exclude", "it matches a pattern in sitemap.exclude"
+    PRIVATE = "private", "it needs credentials; see sitemap.list_private"
+    SOFT_404 = "soft_404", "it is the site's not-found page, served with a 200"
+    CANONICAL = "canonical", "it names another page as canonical"
+    WRONG_GUESS = "wrong_guess", "it was only a guess, and proved to be no page"
+    UNLINKED = "unlinked", "nothing has linked to it for sitemap.keep_failing"
     # Adds nothing to the pages that are listed.
-    DUPLICATE = "duplicate"
-    VIEW = "view"
-    SEARCH = "search_results"
-    UTILITY = "utility_page"
+    DUPLICATE = "duplicate", "it repeats a listed page"
+    VIEW = "view", "it is only a view of another page, such as a filter or an order"
+    SEARCH = "search_results", "it shows the results of the site's own search form, and next to no words of its own"
+    UTILITY = "utility_page", "it asks for a password, and has next to no words of its own"
 
-    @property
-    def meaning(self) -> str:
-        return _MEANINGS[self]
+    meaning: str
+
+    def __new__(cls, code: str, meaning: str = "") -> Self:
+        reason = str.__new__(cls, code)
+        reason._value_, reason.meaning = code, meaning
+        return reason
 
 
 Verdict = tuple[Reason, str]  # with its detail
-
-_MEANINGS = {
-    Reason.OUT_OF_SCOPE: "its host is not part of the site; see crawl.allowed_hosts",
-    Reason.EXCLUDED: "it matches a pattern in crawl.exclude",
-    Reason.NOT_INCLUDED: "it matches no pattern in crawl.include",
-    Reason.ACTION: "it looks like an action, such as logging out or deleting",
-    Reason.TOO_LONG: "a sitemap takes only URLs of under 2,048 characters",
-    Reason.MAX_DEPTH: "it is more clicks away than crawl.max_depth",
-    Reason.MAX_QUEUE: "the queue had reached crawl.max_queue",
-    Reason.PUT_OFF: "it was put off, since the links like it that were requested gave too few pages",
-    Reason.TWIN: "the site also spells it another way, with other escapes or another order of parameters",
-    Reason.ROBOTS: "robots.txt forbids it; allow it there, or set fetch.obey_robots = false",
-    Reason.GUARD: "its address is not public; to reach a private one, add it to fetch.allow_private",
-    Reason.ROBOTS_UNREADABLE: "robots.txt could not be read, so nothing on its host may be crawled",
-    Reason.CRAWL_DELAY: "robots.txt sets a Crawl-delay under which no crawl could end; give sitechart a group there",
-    Reason.HOST_DOWN: "its host had stopped answering",
-    Reason.DNS: "its host name could not be resolved; check the spelling",
-    Reason.TLS: "the secure connection failed; for a private authority, set fetch.ca_bundle",
-    Reason.CONNECTION: "the connection failed; check that the server is up",
-    Reason.PROXY: "the proxy failed or refused; check fetch.proxy",
-    Reason.TIMEOUT: "it did not arrive within fetch.timeout",
-    Reason.BAD_RESPONSE: "the server's answer was incomplete or malformed",
-    Reason.TOO_LARGE: "it is larger than fetch.max_bytes",
-    Reason.HTTP_ERROR: "the server answered with an error",
-    Reason.CHALLENGE: "a firewall answered with a challenge; let the crawler through, or use [origins]",
-    Reason.ERROR_PAGE: "it looks like an error page; if it is the real page, run again with --force",
-    Reason.RENDER_FAILED: "it could not be rendered",
-    Reason.CRASH: "an error occurred while it was being read",
-    Reason.NOT_FOUND: "the server says that it does not exist",
-    Reason.REDIRECT: "it redirects",
-    Reason.REDIRECT_LOOP: "its redirects never reach a page",
-    Reason.NOT_HTML: "it is not an HTML page",
-    Reason.NOINDEX: "it is marked noindex",
-    Reason.READER_ROBOTS: "robots.txt forbids it to the search engine; see sitemap.read_by",
-    Reason.INSECURE: "it is the http twin of an https site's page",
-    Reason.EXPIRED: "it has expired",
-    Reason.SKIPPED: "it matches sitemap.skip_selectors",
-    Reason.UNLISTED: "it matches a pattern in sitemap.exclude",
-    Reason.PRIVATE: "it needs credentials; see sitemap.list_private",
-    Reason.SOFT_404: "it is the site's not-found page, served with a 200",
-    Reason.CANONICAL: "it names another page as canonical",
-    Reason.DUPLICATE: "it repeats a listed page",
-    Reason.WRONG_GUESS: "it was only a guess, and proved to be no page",
-    Reason.UNLINKED: "nothing has linked to it for sitemap.keep_failing",
-    Reason.VIEW: "it is only a view of another page, such as a filter or an order",
-    Reason.SEARCH: "it shows the results of the site's own search form, and next to no words of its own",
-    Reason.UTILITY: "it asks for a password, and has next to no words of its own",
-}
 
 # After one of these, a page keeps its entry and its links for `keep_failing`.
 FAILURES = frozenset(

@@ -90,7 +90,7 @@ class RenderPolicy:
         if not page.layout or page.noindex or CANARY in task.url:
             return ""
         earlier = task.before.rendering if task.before else None
-        if task.is_due or (earlier and self._store.ledger.any_found_on(task.url, earlier.gained_links)):
+        if task.is_due or (earlier and self._store.ledger.found_on(task.url, earlier.gained_links)):
             return SAMPLE
         has_room = page.layout in self._layouts or len(self._layouts) <= _MOST_LAYOUTS
         if page.text_size > _LONGEST_SAMPLE or not has_room:

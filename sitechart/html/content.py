@@ -11,8 +11,8 @@ from lxml import etree
 from sitechart.core import urls
 from sitechart.core.text import digest
 from sitechart.core.tokens import identity
-from sitechart.html.links import Base
-from sitechart.html.tree import Element, Tags, is_inside
+from sitechart.html.document import Document
+from sitechart.html.tree import Element, is_inside
 
 _NEVER_CONTENT = ("title", "script", "style", "noscript", "nav", "footer", "dialog")
 _MEDIA = ("img", "iframe", "frame", "video", "audio", "source")
@@ -40,8 +40,9 @@ class Content(NamedTuple):
     media: list[str]
 
 
-def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | None], base: Base) -> Content:
-    """Cut menus, footers and code out of the tree. `anchors` are the URLs of `tags["a"]`."""
+def main_content(document: Document) -> Content:
+    """This cuts menus, footers and code out of the tree."""
+    root, tags, lowered = document.root, document.tags, document.lowered
     marked = tags["main"] or (_ROLE_MAIN(root) if _MENTIONS_ROLE_MAIN.search(lowered) else [])
     main = marked[0] if len(marked) == 1 else root
     cut = [element for tag in _NEVER_CONTENT for element in tags[tag]]
@@ -55,10 +56,10 @@ def main_content(root: Element, tags: Tags, lowered: bytes, anchors: list[str | 
     cut = [element for element in cut if element not in kept or element.tag == "noscript"]
     outside = {each for element in (*cut, *around) for each in element.iter("a", "area", *_MEDIA)}
     media = [each.get("data-src") or each.get("src", "") for tag in _MEDIA for each in tags[tag] if each not in outside]
-    links = [url for a, url in zip(tags["a"], anchors, strict=True) if a not in outside] if outside else anchors
+    links = [url for a, url in zip(tags["a"], document.anchors, strict=True) if a not in outside]
     for element in cut:
         element.clear(keep_tail=True)
-    return Content(main, urls.distinct(links), base.all(media))
+    return Content(main, urls.distinct(links), document.base.all(media))
 
 
 def _furniture(parent: Element, depth: int) -> Iterator[Element]:

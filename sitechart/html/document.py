@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from sitechart.html import content, links
+from sitechart.html import links
 from sitechart.html.tree import Element, Tags, build_tree, index_tags, is_inside, text_of
 
 
@@ -39,7 +39,3 @@ class Document:
         """Those that lead nowhere without a script. One that names a place in the page is a real link."""
         found = zip(self.tags["a"], self.hrefs, self.anchors, strict=True)
         return [a for a, href, target in found if target in (None, self.url) and (len(href) < 3 or "#" not in href)]
-
-    def main_content(self) -> content.Content:
-        """This takes the rest out of the tree."""
-        return content.main_content(self.root, self.tags, self.lowered, self.anchors, self.base)

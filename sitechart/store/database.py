@@ -35,8 +35,11 @@ def from_json(stored: str) -> Any:
 class Database(sqlite3.Connection):
     """Used by one thread."""
 
+    def row(self, query: str, *values: object) -> Any:
+        return self.execute(query, values).fetchone()
+
     def value(self, query: str, *values: object) -> Any:
-        row = self.execute(query, values).fetchone()
+        row = self.row(query, *values)
         return row[0] if row else None
 
     def column(self, query: str, *values: object) -> Iterator[Any]:

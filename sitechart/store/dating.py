@@ -7,7 +7,7 @@ from sitechart.core import urls
 from sitechart.core.records import FoundBy, Page, Rendering
 from sitechart.store.database import Database
 from sitechart.store.queue import Progress
-from sitechart.store.rows import LISTED, PAGE_COLUMNS, STAGED, unpack_page
+from sitechart.store.rows import ANSWERED, IS_LISTED, LISTED, PAGE_COLUMNS, STAGED, unpack_page
 
 
 class Known(NamedTuple):
@@ -68,7 +68,7 @@ class Dating:
             " v.body_hash = l.body_hash AND p.duplicate_hash != '' AND p.rendering = ''"
             " AND dated.rendering = '' AND l.page_id = l.dated_page,"
             f" {_KNOWN} FROM {STAGED} LEFT JOIN ledger l USING (url) {_WITH_DATED}"
-            " WHERE NOT taken AND u.id NOT IN (SELECT id FROM left_out)"
+            f" WHERE NOT taken AND {IS_LISTED}"
             " AND (v.page_id IS NOT l.dated_page OR l.lastmod > ?"
             " OR (NOT l.lastmod AND EXISTS (SELECT 1 FROM seed_dates)))",
             (latest,),
@@ -87,8 +87,8 @@ class Dating:
         """In no order, each listed page that answered and has a dated version: its URL, and its three versions."""
         return self._db.execute(
             "SELECT url, dated_page, ifnull(l.page_id, dated_page), v.page_id"
-            " FROM urls u JOIN visits v USING (id) JOIN ledger l USING (url)"
-            " WHERE dated_page AND v.reason = '' AND NOT taken AND u.id NOT IN (SELECT id FROM left_out)"
+            f" FROM {ANSWERED} JOIN ledger l USING (url)"
+            f" WHERE dated_page AND v.reason = '' AND NOT taken AND {IS_LISTED}"
         )
 
     def claimed_dates(self) -> list[tuple[int, str]]:
@@ -97,14 +97,11 @@ class Dating:
 
     def comes_or_goes(self, url: str) -> bool:
         """Whether it enters the sitemap tonight, or leaves it."""
-        query = "SELECT id NOT IN (SELECT id FROM left_out) FROM urls JOIN visits USING (id) WHERE url = ?"
-        is_listed = self._db.value(query, url)
-        return is_listed is not None and is_listed != bool(
-            self._db.value("SELECT listed FROM ledger WHERE url = ?", url)
-        )
+        source = f"{ANSWERED} LEFT JOIN ledger USING (url) WHERE url = ?"
+        return bool(self._db.value(f"SELECT ({IS_LISTED}) != ifnull(listed, 0) FROM {source}", url))
 
     def page(self, page_id: int) -> tuple[Page, Rendering | None]:
-        row = self._db.execute(f"SELECT {PAGE_COLUMNS} FROM pages p WHERE id = ?", (page_id,)).fetchone()
+        row = self._db.row(f"SELECT {PAGE_COLUMNS} FROM pages p WHERE id = ?", page_id)
         page, rendering = unpack_page(row)
         return page or Page(), rendering
 
@@ -122,7 +119,7 @@ class Dating:
 
     def permanent_redirects(self) -> Iterator[str]:
         """Of published pages."""
-        query = "SELECT url FROM urls JOIN visits v USING (id) JOIN ledger USING (url) WHERE published AND v.status"
+        query = f"SELECT url FROM {ANSWERED} JOIN ledger USING (url) WHERE published AND v.status"
         return self._db.column(query + " IN (301, 308)")
 
     def note_moves(self, landings: Iterable[tuple[str, str]], met_all: bool) -> bool:

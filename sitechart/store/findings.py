@@ -9,7 +9,15 @@ from sitechart.core.reasons import BROKEN, NOT_REQUESTED, Reason
 from sitechart.core.records import SHELL, FoundBy
 from sitechart.store.database import AMONG, Database, as_list, from_json
 from sitechart.store.queue import Progress
-from sitechart.store.rows import LISTED, STAGED, WAS_RENDERED, of_rendering, unpack_links
+from sitechart.store.rows import (
+    ANSWERED,
+    IS_LISTED,
+    LISTED,
+    STAGED,
+    WAS_RENDERED,
+    of_rendering,
+    unpack_links,
+)
 
 _MOST_TO_RETRY = 200
 _JUDGED = f"{STAGED} LEFT JOIN left_out l ON l.id = u.id"
@@ -73,10 +81,10 @@ class Findings:
     # Counts.
 
     def count_listed(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM visits WHERE id NOT IN (SELECT id FROM left_out)"))
+        return int(self._db.value(f"SELECT count(*) FROM visits u WHERE {IS_LISTED}"))
 
     def count_published_requested(self) -> int:
-        query = "SELECT count(*) FROM urls JOIN visits USING (id) JOIN ledger USING (url) WHERE published AND NOT taken"
+        query = f"SELECT count(*) FROM {ANSWERED} JOIN ledger USING (url) WHERE published AND NOT taken"
         return int(self._db.value(query))
 
     def left_out(self) -> Counter[str]:
@@ -88,11 +96,10 @@ class Findings:
 
     def yields(self) -> dict[int, tuple[int, int, int]]:
         """For each group of links: the URLs requested, those listed, and those listed that the ledger does not know."""
-        is_listed = "u.id NOT IN (SELECT id FROM left_out)"
         found = self._db.execute(
-            f"SELECT grp, count(*), count(*) FILTER (WHERE {is_listed}),"
-            f" count(*) FILTER (WHERE {is_listed} AND NOT EXISTS (SELECT 1 FROM ledger WHERE url = u.url))"
-            " FROM urls u JOIN visits USING (id) WHERE NOT taken GROUP BY grp"
+            f"SELECT grp, count(*), count(*) FILTER (WHERE {IS_LISTED}),"
+            f" count(*) FILTER (WHERE {IS_LISTED} AND NOT EXISTS (SELECT 1 FROM ledger WHERE url = u.url))"
+            f" FROM {ANSWERED} WHERE NOT taken GROUP BY grp"
         )
         return {group: (requested, listed, new) for group, requested, listed, new in found}
 
@@ -101,7 +108,7 @@ class Findings:
         row: tuple[int, int, int] = self._db.execute(
             f"SELECT count(*) FILTER (WHERE reason NOT {AMONG} AND found_by != {FoundBy.CANARY}),"
             " count(*) FILTER (WHERE status = 304), ifnull(sum(size), 0)"
-            " FROM urls JOIN visits USING (id) WHERE NOT taken",
+            f" FROM {ANSWERED} WHERE NOT taken",
             (as_list(NOT_REQUESTED),),
         ).fetchone()
         return row
@@ -121,7 +128,7 @@ class Findings:
 
     def refused_by_server(self) -> tuple[int, str]:
         row: tuple[int, str] = self._db.execute(
-            "SELECT count(*), min(url || ': ' || detail) FROM urls JOIN visits USING (id)"
+            f"SELECT count(*), min(url || ': ' || detail) FROM {ANSWERED}"
             " WHERE (status IN (403, 429) OR reason IN (?, ?)) AND NOT is_guess",
             (Reason.CHALLENGE, Reason.HOST_DOWN),
         ).fetchone()
@@ -145,7 +152,7 @@ class Findings:
         return (line for (line,) in found)
 
     def listed(self) -> Iterator[str]:
-        return self._db.column("SELECT url FROM urls WHERE progress = 1 AND id NOT IN (SELECT id FROM left_out)")
+        return self._db.column(f"SELECT url FROM {ANSWERED} WHERE {IS_LISTED}")
 
     def linked_with(self, reason: Reason) -> Iterator[str]:
         query = "SELECT url FROM left_out JOIN urls USING (id) WHERE reason = ? AND NOT is_guess ORDER BY url"
@@ -154,8 +161,7 @@ class Findings:
     def orphans(self) -> Iterator[tuple[str, int]]:
         """The listed pages that no links lead to, and how each was found."""
         return self._db.execute(
-            "SELECT url, found_by FROM urls JOIN visits USING (id)"
-            " WHERE found_by != ? AND NOT taken AND id NOT IN (SELECT id FROM left_out)",
+            f"SELECT url, found_by FROM {ANSWERED} WHERE found_by != ? AND NOT taken AND {IS_LISTED}",
             (FoundBy.START,),
         )
 
@@ -163,7 +169,7 @@ class Findings:
         """Each URL, its reason, its detail and where it was found. An orphan that has gone is no broken link."""
         return self._db.execute(
             "SELECT url, ifnull(l.reason, v.reason), ifnull(l.detail, v.detail), found_on"
-            " FROM urls u JOIN visits v USING (id) LEFT JOIN left_out l USING (id)"
+            f" FROM {ANSWERED} LEFT JOIN left_out l USING (id)"
             f" WHERE ifnull(l.reason, v.reason) {AMONG} AND found_by != {FoundBy.LEDGER} ORDER BY +url",
             (as_list(BROKEN),),
         )
@@ -197,7 +203,7 @@ class Findings:
         return self._db.execute(f"SELECT url, title FROM {LISTED} AND title IN ({repeated}) ORDER BY title, url")
 
     def slower_than(self, seconds: float) -> Iterator[tuple[str, float]]:
-        query = "SELECT url, seconds FROM urls JOIN visits USING (id) WHERE seconds > ? AND page_id AND NOT taken"
+        query = f"SELECT url, seconds FROM {ANSWERED} WHERE seconds > ? AND page_id AND NOT taken"
         return self._db.execute(query + " ORDER BY 2 DESC", (seconds,))
 
     # Once the stage has entered the ledger.

@@ -8,7 +8,17 @@ from sitechart.core import urls
 from sitechart.core.records import SHELL, Discovery, FoundBy, Page
 from sitechart.store.database import AMONG, Database, as_list
 from sitechart.store.queue import Progress
-from sitechart.store.rows import ANSWER, DISCOVERY_COLUMNS, LISTED, PAGE_COLUMNS, STAGED, WAY, unpack_links, unpack_page
+from sitechart.store.rows import (
+    ANSWER,
+    ANSWERED,
+    DISCOVERY_COLUMNS,
+    LISTED,
+    PAGE_COLUMNS,
+    STAGED,
+    WAY,
+    unpack_links,
+    unpack_page,
+)
 
 _PATH = "substr(url, 1, instr(url || '?', '?') - 1)"
 _ROUNDS_OF_CONTEXT = 3  # a canonical, its redirect, and that page's canonical
@@ -61,7 +71,7 @@ class Judging:
 
     def sample(self, size: int) -> list[str]:
         """Of the URLs that gave a page, the same each night."""
-        query = "SELECT url FROM urls JOIN visits USING (id) WHERE page_id AND NOT is_guess ORDER BY luck, url LIMIT ?"
+        query = f"SELECT url FROM {ANSWERED} WHERE page_id AND NOT is_guess ORDER BY luck, url LIMIT ?"
         return list(self._db.column(query, size))
 
     def made_up(self) -> list[Row]:
@@ -87,7 +97,7 @@ class Judging:
         """A run that saw part of the site is judged with the pages that it met, and those that its own name."""
         db, answer, way = self._db, ", ".join(ANSWER), ", ".join(WAY)
         db.execute("CREATE TEMP TABLE context (url TEXT PRIMARY KEY)")
-        db.execute(f"INSERT OR IGNORE INTO context SELECT {_PATH} FROM urls JOIN visits USING (id)")
+        db.execute(f"INSERT OR IGNORE INTO context SELECT {_PATH} FROM {ANSWERED}")
         db.execute("INSERT OR IGNORE INTO context SELECT url FROM urls JOIN ledger USING (url) WHERE listed")
         for _ in range(_ROUNDS_OF_CONTEXT):
             for column in "canonical", "redirect", "refresh":

@@ -9,7 +9,15 @@ from sitechart.core.reasons import Reason
 from sitechart.core.records import Discovery, FoundBy, Visit, Worth
 from sitechart.store.database import AMONG, Database, as_list, from_json
 from sitechart.store.queue import Progress
-from sitechart.store.rows import ANSWER, STAGED, VISIT_COLUMNS, WAY, WITH_PAGE, unpack_links, unpack_visit
+from sitechart.store.rows import (
+    ANSWER,
+    ANSWERED,
+    STAGED,
+    WAY,
+    WITH_PAGE,
+    read_visit,
+    unpack_links,
+)
 
 KEEPS_LEFT = 90 * 86400  # seconds for which a page that has left keeps its date
 _BATCH = 10_000
@@ -57,40 +65,39 @@ class Ledger:
     # What a crawl asks.
 
     def visit(self, url: str) -> Visit | None:
-        row = self._db.execute(f"SELECT {VISIT_COLUMNS} FROM ledger v {WITH_PAGE} WHERE url = ?", (url,)).fetchone()
-        return row and unpack_visit(url, row)
+        return read_visit(self._db, "ledger v", url)
 
     def discovery(self, url: str) -> Discovery | None:
-        row = self._db.execute(f"SELECT {', '.join(WAY)} FROM ledger WHERE url = ?", (url,)).fetchone()
+        row = self._db.row(f"SELECT {', '.join(WAY)} FROM ledger WHERE url = ?", url)
         return row and Discovery(url, **dict(zip(WAY, row, strict=True)))
 
     def standing(self, url: str) -> Standing | None:
-        row = self._db.execute(f"SELECT {', '.join(Standing._fields)} FROM ledger WHERE url = ?", (url,)).fetchone()
+        row = self._db.row(f"SELECT {', '.join(Standing._fields)} FROM ledger WHERE url = ?", url)
         return row and Standing(*row)
 
     def is_listed(self, url: str) -> bool:
         return bool(self._db.value("SELECT listed FROM ledger WHERE url = ?", url))
 
     def known(self, wanted: Iterable[str]) -> set[str]:
-        return set(
-            json.loads(self._db.value(f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG}", as_list(wanted)))
-        )
+        return self._among(wanted, "TRUE")
 
     def useful_among(self, wanted: Iterable[str], now: float) -> set[str]:
         """Those that are listed, or lately were, or were the way to a page."""
-        query = f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG} AND (listed OR left_at > ? OR worth = ?)"
-        return set(json.loads(self._db.value(query, as_list(wanted), now - KEEPS_LEFT, Worth.CONTENT)))
+        return self._among(wanted, "listed OR left_at > ? OR worth = ?", now - KEEPS_LEFT, Worth.CONTENT)
 
-    def wrong_guesses_among(self, wanted: Iterable[str]) -> list[str]:
-        query = f"SELECT url FROM ledger WHERE verdict = ? AND url {AMONG}"
-        return list(self._db.column(query, Reason.WRONG_GUESS, as_list(wanted)))
+    def wrong_guesses_among(self, wanted: Iterable[str]) -> set[str]:
+        return self._among(wanted, "verdict = ?", Reason.WRONG_GUESS)
 
-    def listed_among(self, wanted: Iterable[str]) -> list[str]:
-        return list(self._db.column(f"SELECT url FROM ledger WHERE listed AND url {AMONG}", as_list(wanted)))
+    def listed_among(self, wanted: Iterable[str]) -> set[str]:
+        return self._among(wanted, "listed")
 
-    def any_found_on(self, url: str, links: Iterable[str]) -> bool:
-        """Whether this page is the way to any of them."""
-        return bool(self._db.value(f"SELECT 1 FROM ledger WHERE found_on = ? AND url {AMONG}", url, as_list(links)))
+    def found_on(self, page: str, links: Iterable[str]) -> set[str]:
+        """Those to which this page is the way."""
+        return self._among(links, "found_on = ?", page)
+
+    def _among(self, wanted: Iterable[str], condition: str, *values: object) -> set[str]:
+        query = f"SELECT json_group_array(url) FROM ledger WHERE url {AMONG} AND ({condition})"
+        return set(json.loads(self._db.value(query, as_list(wanted), *values)))
 
     def links(self, url: str) -> list[str]:
         packed = self._db.value(f"SELECT links FROM ledger v {WITH_PAGE} WHERE url = ?", url)
@@ -241,7 +248,7 @@ class Ledger:
         return self._db.execute(
             f"SELECT url, verdict_detail FROM ledger WHERE NOT listed AND verdict {AMONG}"
             " AND (published OR left_at > ?)"
-            " AND EXISTS (SELECT 1 FROM urls JOIN visits USING (id) WHERE url = ledger.url AND NOT taken)",
+            f" AND EXISTS (SELECT 1 FROM {ANSWERED} WHERE url = ledger.url AND NOT taken)",
             (as_list(reasons), since),
         ).fetchall()
 

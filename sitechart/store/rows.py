@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from sitechart.core.records import Discovery, Page, Rendering, Visit
-from sitechart.store.database import from_json
+from sitechart.store.database import Database, from_json
 
 ANSWER = [name for name in Visit._fields if name not in ("url", "page", "rendering")]
 WAY = ["depth", "found_by", "found_on", "is_guess", "is_pager", "is_seeded"]  # what the ledger keeps of a Discovery
@@ -20,8 +20,10 @@ DISCOVERY_COLUMNS = ", ".join(f"u.{name}" for name in Discovery._fields)
 PAGE_COLUMNS = ", ".join(f"p.{name}" for name in PAGE)
 VISIT_COLUMNS = ", ".join(f"v.{name}" for name in ANSWER) + ", " + PAGE_COLUMNS
 WITH_PAGE = "LEFT JOIN pages p ON p.id = v.page_id"
-STAGED = f"urls u JOIN visits v USING (id) {WITH_PAGE}"
-LISTED = f"{STAGED} WHERE u.id NOT IN (SELECT id FROM left_out)"
+ANSWERED = "urls u JOIN visits v USING (id)"
+STAGED = f"{ANSWERED} {WITH_PAGE}"
+IS_LISTED = "u.id NOT IN (SELECT id FROM left_out)"
+LISTED = f"{STAGED} WHERE {IS_LISTED}"
 
 pack_answer = attrgetter(*ANSWER)
 _plain_values, _json_values = attrgetter(*_PLAIN), attrgetter(*_AS_JSON)
@@ -61,6 +63,11 @@ def unpack_visit(url: str, row: Sequence[Any]) -> Visit | None:
     if row[0] is None:
         return None
     return Visit._make([url, *row[: len(ANSWER)], *unpack_page(row[len(ANSWER) :])])
+
+
+def read_visit(db: Database, tables: str, url: str) -> Visit | None:
+    row = db.row(f"SELECT {VISIT_COLUMNS} FROM {tables} {WITH_PAGE} WHERE url = ?", url)
+    return row and unpack_visit(url, row)
 
 
 def unpack_links(packed: bytes) -> list[str]:

@@ -8,14 +8,13 @@ from sitechart.core.records import MAX_HOPS, Visit
 from sitechart.store.database import Database
 from sitechart.store.rows import (
     ANSWER,
+    ANSWERED,
     PAGE,
     STAGED,
-    VISIT_COLUMNS,
     WAS_RENDERED,
-    WITH_PAGE,
     pack_answer,
     pack_page,
-    unpack_visit,
+    read_visit,
 )
 
 _STAYS_FRESH = 6 * 3600  # an interrupted run's older answers are asked for again
@@ -44,8 +43,7 @@ class Stage:
         self._pages, self._answers = [], []
 
     def visit(self, url: str) -> Visit | None:
-        row = self._db.execute(f"SELECT {VISIT_COLUMNS} FROM {STAGED} WHERE url = ?", (url,)).fetchone()
-        return row and unpack_visit(url, row)
+        return read_visit(self._db, ANSWERED, url)
 
     def redirects_from(self, url: str) -> list[str]:
         """The URL and each that it leads to, as far as the crawl follows. A loop ends in one that came before."""
@@ -65,19 +63,19 @@ class Stage:
         return all((visit := self.visit(self.landing(url))) and visit.is_down for url in starts)
 
     def with_status(self, status: int) -> list[str]:
-        return list(self._db.column("SELECT url FROM urls JOIN visits USING (id) WHERE status = ?", status))
+        return list(self._db.column(f"SELECT url FROM {ANSWERED} WHERE status = ?", status))
 
     def unrendered(self, layout: str) -> list[str]:
         query = f"SELECT url FROM {STAGED} WHERE layout = ? AND NOT {WAS_RENDERED} AND reason = '' AND refresh = ''"
         return list(self._db.column(query, layout))
 
     def only_chrome_found(self, url: str) -> bool:
-        query = "SELECT is_scripted FROM urls JOIN visits USING (id) WHERE (page_id OR redirect != '') AND url = ?"
+        query = f"SELECT is_scripted FROM {ANSWERED} WHERE (page_id OR redirect != '') AND url = ?"
         return bool(self._db.value(query, url))
 
     def outcomes(self) -> Iterator[tuple[str, str]]:
         """Each URL that was requested, and its reason if it gave no page."""
-        return self._db.execute("SELECT url, reason FROM urls JOIN visits USING (id) WHERE NOT taken")
+        return self._db.execute(f"SELECT url, reason FROM {ANSWERED} WHERE NOT taken")
 
     def keep_interrupted(self, parse_key: str | None) -> bool:
         """Set aside the stage's recent good answers. Bad news is asked again, since it may have been a bad night's."""
@@ -95,10 +93,7 @@ class Stage:
         return bool(db.value("SELECT 1 FROM interrupted"))
 
     def interrupted(self, url: str) -> Visit | None:
-        row = self._db.execute(
-            f"SELECT {VISIT_COLUMNS} FROM interrupted v {WITH_PAGE} WHERE url = ?", (url,)
-        ).fetchone()
-        return row and unpack_visit(url, row)
+        return read_visit(self._db, "interrupted v", url)
 
     def delete_unused_pages(self) -> None:
         self._db.execute(

@@ -27,6 +27,7 @@ from sitechart.settings.tables import Sitemap
 
 MAX_URLS = 50_000
 MAX_BYTES = 50_000_000  # which leaves room for the file's head
+MAX_READ = 2 * MAX_BYTES  # other tools overshoot
 _PROTOCOL_BYTES = 52_428_800
 
 _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
@@ -199,14 +200,13 @@ def read_sitemap(data: bytes, on_breach: Callable[[str], None] = lambda _: None,
 
     Raises ValueError for a bad file, after yielding what could be read. `on_breach` hears what search engines may mind.
     """
-    limit = 2 * MAX_BYTES  # other tools overshoot
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_READ + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(f"its gzip data is damaged ({error})") from None
-    if len(data) > limit:
-        raise ValueError(f"it is larger than {limit:,} bytes")
+    if len(data) > MAX_READ:
+        raise ValueError(f"it is larger than {MAX_READ:,} bytes")
     if len(data) > _PROTOCOL_BYTES:
         on_breach(f"it has more than {_PROTOCOL_BYTES:,} bytes")
     whole = data.removeprefix(b"\xef\xbb\xbf")

@@ -1,10 +1,12 @@
 """Fetching other tools' sitemaps, and the files that their indexes name."""
 
+import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from sitechart.core import urls
 from sitechart.core.reasons import describe
@@ -12,11 +14,10 @@ from sitechart.core.records import Location, Reply, Request
 from sitechart.core.text import digest
 from sitechart.crawl.redirects import RoundTrips
 from sitechart.net.validators import conditions, validators
-from sitechart.sitemap import is_ours, read_sitemap
+from sitechart.sitemap import MAX_READ, is_ours, read_sitemap
 
 MAX_FILES = 5000
 MAX_NESTING = 3  # an index of indexes is against the protocol, but common
-_MAX_BYTES = 60_000_000
 
 
 @dataclass
@@ -31,6 +32,14 @@ class SitemapFile:
     error: str = ""
     is_ours: bool = False
 
+    def beside(self, part: str) -> Path | None:
+        """A part in the folder of an index on disk. Nothing says where that is served, so any end of its URL may do."""
+        if not isinstance(self.source, Path):
+            return None
+        names = os.fsdecode(unquote_to_bytes(urls.split(part)[1])).split("/")
+        ends = (self.source.parent.joinpath(*names[at:]) for at in range(len(names)) if ".." not in names[at:])
+        return next((file for file in ends if file != self.source and os.path.isfile(file)), None)  # noqa: PTH113
+
 
 class SitemapFiles:
     """`read` has each file's validators, hash and parts. One that is as `earlier` has it gives no pages."""
@@ -39,7 +48,9 @@ class SitemapFiles:
         self._fetcher, self._home, self._earlier = trips.fetcher, trips.scope.home, earlier or {}
         self.read: dict[str, list[Any]] = {}
 
-    def walk(self, roots: Iterable[SitemapFile]) -> Iterator[SitemapFile]:
+    def walk(
+        self, roots: Iterable[SitemapFile], is_wanted: Callable[[SitemapFile, str], bool] = lambda index, part: True
+    ) -> Iterator[SitemapFile]:
         queue = deque(roots)
         seen = {file.source for file in queue}
         while queue:
@@ -48,10 +59,12 @@ class SitemapFiles:
                 self._fill(file)
             except (OSError, ValueError) as error:
                 file.error = getattr(error, "strerror", None) or str(error)
-            for part in file.parts:
-                if part not in seen and (file.nesting >= MAX_NESTING or len(seen) >= MAX_FILES):
+            for url in file.parts:
+                if (part := file.beside(url) or url) in seen or not is_wanted(file, url):
+                    continue
+                if file.nesting >= MAX_NESTING or len(seen) >= MAX_FILES:
                     file.error = f"indexes may nest {MAX_NESTING} deep and name {MAX_FILES:,} files in all"
-                elif part not in seen:
+                else:
                     seen.add(part)
                     queue.append(SitemapFile(part, file.is_the_owners, file.nesting + 1))
             yield file
@@ -65,7 +78,7 @@ class SitemapFiles:
             self.read[name], file.parts = self._earlier[name], parts
             return
         file.is_ours = is_ours(reply.body)
-        if not file.is_the_owners and (reply.status in (404, 410) or file.is_ours):
+        if isinstance(file.source, str) and not file.is_the_owners and (reply.status in (404, 410) or file.is_ours):
             return
         if reply.failure or reply.status != 200:
             raise ValueError(describe(reply.failure, reply.detail) if reply.failure else reply.summary)
@@ -78,7 +91,6 @@ class SitemapFiles:
 
     def _get(self, source: str | Path, headers: dict[str, str]) -> Reply:
         if isinstance(source, str):
-            return self._fetcher.fetch_following(Request(source, {"accept": "*/*", **headers}, max_bytes=_MAX_BYTES))
-        if source.stat().st_size > _MAX_BYTES:
-            raise ValueError(f"it is larger than {_MAX_BYTES:,} bytes")
-        return Reply("", 200, body=source.read_bytes())
+            return self._fetcher.fetch_following(Request(source, {"accept": "*/*", **headers}, max_bytes=MAX_READ))
+        with source.open("rb") as stream:
+            return Reply("", 200, body=stream.read(MAX_READ + 1))

@@ -9,7 +9,6 @@ from sitechart.core.files import Staging, remove_leftovers, sitemap_stem
 from sitechart.core.records import Entry
 from sitechart.core.text import digest
 from sitechart.crawl.redirects import RoundTrips
-from sitechart.crawl.sitemap_files import SitemapFiles
 from sitechart.publish.takeover import EarlierSitemap
 from sitechart.settings import Settings
 from sitechart.sitemap import is_ours, write_sitemaps
@@ -21,7 +20,7 @@ class PublishedFiles:
         self._settings, self._store = settings, store
         self._path = settings.sitemap.path
         self._ours: set[str] = set(store.get("our_files", ()))  # those that we wrote, and so may delete
-        self._files = [self._path, *(self._path.with_name(name) for name in sorted(self._ours - {self._path.name}))]
+        self._files = {self._path, *map(self._path.with_name, self._ours)}
         self.loses_news = False
 
     @property
@@ -33,7 +32,7 @@ class PublishedFiles:
         if self.are_as_left:
             return ""
         store, is_first = self._store, not self._store.ledger.has_pages()
-        earlier = EarlierSitemap(self._settings.sitemap, self._files, SitemapFiles(trips), trips.rewrite)
+        earlier = EarlierSitemap(self._settings.sitemap, self._files, trips)
         entries = earlier.entries()
         if store.get("files") and not store.get("last_run"):  # version 0.1 did not mark its files as its own
             entries = (entry._replace(taken_over=None) for entry in entries)

@@ -1,23 +1,21 @@
 """What is published already, when another tool wrote it or the ledger was lost."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote_to_bytes
 
 from sitechart.core import urls
 from sitechart.core.dates import read_date
 from sitechart.core.documents import is_named_as_document
 from sitechart.core.files import sitemap_stem
 from sitechart.core.records import Location
+from sitechart.crawl.redirects import RoundTrips
 from sitechart.crawl.sitemap_files import SitemapFile, SitemapFiles
 from sitechart.html.media import VIDEO_FIELDS, expires
 from sitechart.listing.dates import OUR_FILE, THEIR_FILE
 from sitechart.settings.tables import Sitemap
-from sitechart.sitemap import is_ours, read_sitemap, trusted_dates
+from sitechart.sitemap import is_ours, trusted_dates
 from sitechart.store.ledger import Published
 
 _OUR_PART = re.compile(r"-part-[0-9a-f]{8}\.xml(?:\.gz)?$")
@@ -26,48 +24,32 @@ _OUR_PART = re.compile(r"-part-[0-9a-f]{8}\.xml(?:\.gz)?$")
 class EarlierSitemap:
     """Its attributes are filled in as its `entries` are read."""
 
-    def __init__(self, settings: Sitemap, files: list[Path], remote: SitemapFiles, rewrite: urls.Rewrite) -> None:
-        self._path, self._also, self._remote, self._rewrite = settings.path, settings.also, remote, rewrite
-        self._elsewhere: list[str] = []  # the parts that are not on disk
-        self.files = [file for file in files if file.is_file()]
+    def __init__(self, settings: Sitemap, files: set[Path], trips: RoundTrips) -> None:
+        self._path, self._also, self._trips = settings.path, settings.also, trips
+        self.files = set(filter(Path.is_file, files))
         self.our_parts: set[str] = set()
         self.extensions: set[str] = set()
         self.is_foreign = False
-        self.unread = ""  # the first part that could not be read, and why
+        self.unread = ""  # the first part that is not on disk and could not be read, and why
 
     def entries(self) -> Iterator[Published]:
-        for file in self.files:  # an index adds to them as we go
-            data, pages = file.read_bytes(), []
-            with suppress(ValueError):  # what is damaged is not worth guarding
-                for location in read_sitemap(data):
-                    if location.is_sitemap:
-                        self._add_part(location.url, is_ours(data))
-                    else:
-                        pages.append(location)
-            yield from self._published(pages, is_ours(data))
-        for part in self._remote.walk(SitemapFile(url, is_the_owners=False) for url in self._elsewhere):
-            self.unread = self.unread or (part.error and f"{part.source} ({part.error})")
-            yield from self._published(part.pages, are_ours=False)
+        roots = [SitemapFile(file, is_the_owners=False) for file in sorted(self.files)]
+        for file in SitemapFiles(self._trips).walk(roots, self._claim):
+            if isinstance(file.source, Path):  # what is damaged there is not worth guarding
+                self.files.add(file.source)
+            elif file.error:
+                self.unread = self.unread or f"{file.source} ({file.error})"
+            yield from self._published(file.pages, file.is_ours and isinstance(file.source, Path))
 
-    def _add_part(self, written: str, of_our_index: bool) -> None:
-        if (url := urls.resolve(written)) in self._also:
-            return
-        file = self._on_disk(written)
-        if of_our_index and not (file and is_ours(file.read_bytes())):  # it was once in sitemap.also
-            return
-        if not file:
-            self._elsewhere += [url] if url else []
-        elif file not in self.files:
-            self.files.append(file)
-            is_beside = file.parent == self._path.parent and file.name.startswith(sitemap_stem(self._path))
-            if is_beside and (of_our_index or _OUR_PART.search(file.name)):
-                self.our_parts.add(file.name)
-
-    def _on_disk(self, url: str) -> Path | None:
-        """Nothing says where the index's folder is served, so the longest end of the URL's path is taken."""
-        names = os.fsdecode(unquote_to_bytes(url.partition("?")[0])).split("/")
-        ends = (names[start:] for start in range(len(names)) if ".." not in names[start:])
-        return next(filter(os.path.isfile, (self._path.parent.joinpath(*end) for end in ends)), None)
+    def _claim(self, index: SitemapFile, url: str) -> bool:
+        """Whether a part is taken over. Another tool's in our own index was once in sitemap.also."""
+        file = index.beside(url)
+        if url in self._also or (index.is_ours and not (file and is_ours(file.read_bytes()))):
+            return False
+        is_beside = file and file.parent == self._path.parent and file.name.startswith(sitemap_stem(self._path))
+        if file and is_beside and (index.is_ours or _OUR_PART.search(file.name)):
+            self.our_parts.add(file.name)
+        return True
 
     def _published(self, pages: list[Location], are_ours: bool) -> Iterator[Published]:
         self.is_foreign |= not are_ours
@@ -84,7 +66,7 @@ class EarlierSitemap:
                 yield Published(url, date, THEIR_FILE, self._as_we_write(page.extensions))
 
     def _known_as(self, written: str) -> str:
-        return self._rewrite(urls.resolve(written))
+        return self._trips.rewrite(urls.resolve(written))
 
     def _as_we_write(self, extensions: Mapping[str, Any]) -> dict[str, Any]:
         images = (urls.resolve(image.get("loc", "")) for image in extensions.get("images", ()))

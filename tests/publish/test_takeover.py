@@ -145,3 +145,9 @@ def test_other_tools_sitemaps_are_named_in_the_index_and_left_alone(project, sit
 def test_another_tools_sitemap_cannot_have_the_name_of_ours(project, site, name):
     project.run(code=2, sitemap={"also": [f"{site.origin}/{name}"]})
     assert "sitemap.also" in project.output
+
+
+def test_a_part_on_the_server_may_have_the_name_of_its_index(project, site):
+    site.update({"/": page("home"), "/blog/post": page("post"), "/blog/sitemap.xml": urlset(site, ["/blog/post"])})
+    publish(project, {"sitemap.xml": index(site.origin + "/blog/sitemap.xml")})
+    assert project.run() == ["/", "/blog/post"]

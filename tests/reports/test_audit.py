@@ -186,3 +186,12 @@ def test_our_own_sitemap_passes_after_a_night_that_dated_every_page(project, sit
         project.run()
     assert all(project.dates.values())
     project.run("--audit", str(project.sitemap))
+
+
+def test_the_parts_of_an_index_on_disk_are_read_from_its_folder(project, site):
+    site["/"] = page("home", "/jobs/welder", "/about")
+    site.plain("/jobs/welder", "/about")
+    project.run(sitemap={"sections": [{"name": "jobs", "pattern": "/jobs/"}]})
+    site["/about"] = Answer(status=410)
+    project.run("--audit", str(project.sitemap), code=4)
+    assert findings(project) == {"dead entry": ["/about"]}

@@ -36,23 +36,35 @@ def set_up():
     compileall.compile_dir(ROOT, maxlevels=0, quiet=1)
 
 
+def one_round(starts):
+    """Our runs, by their kind, and those of the peers."""
+    runs = {"Default mode": ours(fresh_project(starts, browser={"mode": "auto"}))}
+    runs |= {"No Chrome": ours(project := fresh_project(starts)), "Second night, no Chrome": ours(project)}
+    others = [peer(each, *starts) for each in ("scrapy", "crawlee")]
+    assert all(abs(run.pages - other.pages) <= run.pages / 100 for run in runs.values() for other in others)
+    return runs, others
+
+
 def peers():
-    """Each ratio is the peer's time over ours."""
+    """Each ratio is the peer's time over ours. Each time is the median of three rounds."""
     row = table("Site", "Pages", "Run", "Rendered", "Time", "Memory", "Scrapy", "Crawlee")
     ratios = defaultdict(list)
     for name, site in SITES.items():
         with serving(site) as starts:
-            runs = {"Default mode": ours(fresh_project(starts, browser={"mode": "auto"}))}
-            runs |= {"No Chrome": ours(project := fresh_project(starts)), "Second night, no Chrome": ours(project)}
-            others = {each: peer(each, *starts) for each in ("scrapy", "crawlee")}
-        for kind, run in runs.items():
-            assert all(abs(run.pages - other.pages) <= run.pages / 100 for other in others.values()), "other work"
-            ratios[kind].append([other.seconds / run.seconds for other in others.values()])
+            our_rounds, their_rounds = zip(*(one_round(starts) for _ in range(3)), strict=True)
+        others = [median_run(runs) for runs in zip(*their_rounds, strict=True)]
+        for kind in our_rounds[0]:
+            run = median_run([runs[kind] for runs in our_rounds])
+            ratios[kind].append([other.seconds / run.seconds for other in others])
             figures = f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB", *(f"{each:.1f}x" for each in ratios[kind][-1])
             row(name, f"{run.pages:,}", kind, run.rendered, *figures)
     for kind, rows in ratios.items():
         means = (f"{geometric_mean(column):.1f}x" for column in zip(*rows, strict=True))
         row("Geometric mean", "", kind, "", "", "", *means)
+
+
+def median_run(runs):
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
 def browser():
@@ -134,7 +146,8 @@ def commands():
             times["`--quick`, nothing new"].append(ours(project, "--quick"))
             times["`--explain`"].append(ours(project, "--explain", f"/item/{size - 1}"))
             times["`--audit`"].append(ours(project, "--audit", project.sitemap))
-            times["A second night, as a library"].append(as_library(project))
+            times["A second night"].append(ours(project))
+            times["A third, as a library"].append(as_library(project))
     row = table("Command", *(f"{size:,} pages" for size in sizes))
     for name, runs in times.items():
         row(name, *(f"{run.seconds:.1f} s, {run.megabytes:.0f} MB" for run in runs))

@@ -195,7 +195,8 @@ class _Crawl:
             render_why = self._rendering.why_render(task, visit) if visit and not is_deferred else ""
             worth = row.worth
             # Links are followed while a page waits for Chrome, unless only Chrome can tell what the page is.
-            if visit and render_why != SHELL and not (render_why and task.is_guess):
+            is_unknown = render_why == SHELL or (render_why and task.is_guess)
+            if visit and not is_unknown:
                 worth = max(worth or 0, self._verdicts.worth(row.found, task, visit))
                 self._follower.follow(row.found, visit, worth, task.before)
                 finders.add(row.found.found_on if worth == Worth.CONTENT else "")

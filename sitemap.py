@@ -37,6 +37,7 @@ _EXTENSIONS = {
     "video": "http://www.google.com/schemas/sitemap-video/1.1",
     "news": "http://www.google.com/schemas/sitemap-news/0.9",
 }
+_PREFIX = re.compile(rb"<(\w++):")
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n<!-- Written by sitechart -->\n'
 _BATCH = 250
 _ONE_RUN = 12 * 3600  # seconds
@@ -53,7 +54,7 @@ class _Part:
     until: str = ""
     count: int = 0
     size: int = 0
-    prefixes: set[str] = field(default_factory=set)
+    prefixes: set[bytes] = field(default_factory=set)
     ranges: list[list[int]] = field(default_factory=list)
 
 
@@ -101,8 +102,8 @@ def _spooled(entries: Iterable[Entry], spool: IO[bytes]) -> dict[str, dict[str, 
     position = 0
     for entry, xml in _serialised(entries):
         parts = files.setdefault(entry.file, {}).setdefault(entry.section, [])
-        if parts and not parts[-1].until and (parts[-1].count == MAX_URLS or parts[-1].size + len(xml) > MAX_BYTES):
-            parts[-1].until = entry.url
+        if parts and (parts[-1].count == MAX_URLS or parts[-1].size + len(xml) > MAX_BYTES):
+            parts[-1].until = parts[-1].until or entry.url
         if not parts or parts[-1].until:
             parts.append(_Part(urls.origin(entry.url), parts[-1].until if parts else ""))
         part = parts[-1]
@@ -113,8 +114,7 @@ def _spooled(entries: Iterable[Entry], spool: IO[bytes]) -> dict[str, dict[str, 
         position += spool.write(xml)
         part.count += 1
         part.size += len(xml)
-        if entry.alternates or entry.images or entry.videos or entry.news:
-            part.prefixes.update(prefix for prefix in _EXTENSIONS if f"<{prefix}:".encode() in xml)
+        part.prefixes.update(_PREFIX.findall(xml))
         if part.count > _LEAST_FILL * MAX_URLS or part.size > _LEAST_FILL * MAX_BYTES:
             chance = _CUTS_PER_FILE * max(1 / MAX_URLS, len(xml) / MAX_BYTES)
             part.until = entry.url if zlib.crc32(entry.url.encode()) < chance * 2**32 else ""
@@ -158,7 +158,7 @@ def _add(parent: ET.Element, children: dict[str, str], prefix: str = "") -> None
 
 
 def _write_urlset(target: Path, parts: list[_Part], spool: IO[bytes], staging: Staging) -> None:
-    used = {prefix for part in parts for prefix in part.prefixes}
+    used = {prefix.decode() for part in parts for prefix in part.prefixes}
     namespaces = "".join(f' xmlns:{prefix}="{name}"' for prefix, name in _EXTENSIONS.items() if prefix in used)
     with staging.open(target) as stream, _compressing(stream, target) as output:
         output.write(_DECLARATION + f'<urlset xmlns="{_NAMESPACE}"{namespaces}>\n'.encode())

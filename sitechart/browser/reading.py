@@ -116,7 +116,8 @@ class Reader:
             is_ours = is_its_data or (reply.is_trouble and self.in_scope(url))
             if is_empty or were_good.get(url, is_ours):
                 return f"{url}: {failure.problem}"
-        if capture.thrown and (is_empty or (earlier and not earlier.threw and _has_lost_much(earlier, rendering))):
+        is_newly_broken = earlier and not earlier.threw and _has_lost_much(earlier, rendering)
+        if capture.thrown and (is_empty or is_newly_broken):
             return capture.thrown
         if earlier and earlier.expanded and capture.clicked_more and not capture.expanded:
             return 'its "view more" control gave nothing'

@@ -67,18 +67,17 @@ class Renderer:
 
     def render_or_reuse(self, task: Task, document: Reply, served: Page) -> tuple[Page, Rendering | None]:
         """For a page whose earlier rendering would hold, if its code and its data were the same."""
-        before = task.before
-        earlier = before.rendering if before else None
-        if not (self._is_public and before and before.page and earlier):
+        if not (self._is_public and (before := _as_rendered_before(task))):
             return self.render(task, document, served, anonymous=False)
-        kind = self._deploys.kind_of(document, served, before.page, earlier)
+        old_page, earlier = before
+        kind = self._deploys.kind_of(document, served, old_page, earlier)
         if not (kind and self._sources.are_unchanged(earlier.sources)):
             return self.render(task, document, served, anonymous=False)
         if kind.is_proven:
-            return before.page._replace(layout=served.layout), earlier._replace(code=kind.code)
+            return old_page._replace(layout=served.layout), earlier._replace(code=kind.code)
         page, rendering = self.render(task, document, served, anonymous=False)
         if rendering:
-            kind.compare((before.page, earlier), (page, rendering))
+            kind.compare(before, (page, rendering))
         return page, rendering
 
     def render(self, task: Task, document: Reply, served: Page, anonymous: bool) -> tuple[Page, Rendering | None]:
@@ -114,10 +113,10 @@ class Renderer:
         return page, rendering._replace(skeleton=skeleton(document))
 
     def _early_stop(self, task: Task) -> EarlyStop | None:
-        before, reader = task.before, self._reader
-        if not (self.is_quick and before and before.page and (earlier := before.rendering) and earlier.gained_links):
+        page, earlier = _as_rendered_before(task) or (Page(), Rendering())
+        if not (self.is_quick and earlier.gained_links):
             return None
-        known = {*before.page.links, *before.page.guesses}
+        known, reader = {*page.links, *page.guesses}, self._reader
         has_no_new_end = earlier.newest_first or self._sources.are_unchanged(ends(earlier.sources, 0, LAST_SOURCES))
         return EarlyStop(lambda href: reader.is_ours(href) and reader.known_as(href) not in known, has_no_new_end)
 
@@ -155,6 +154,11 @@ class Renderer:
             sources={**earlier.sources, **capture.traffic.data},
             repeatable=False,
         )
+
+
+def _as_rendered_before(task: Task) -> tuple[Page, Rendering] | None:
+    before = task.before
+    return (before.page, before.rendering) if before and before.page and before.rendering else None
 
 
 def _is_in_doubt(earlier: Rendering, now: Rendering) -> bool:

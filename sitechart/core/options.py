@@ -21,4 +21,6 @@ class Options(NamedTuple):
     @property
     def reports_apart(self) -> str:
         """The folder, inside the data folder, for reports that must not pass for the real ones."""
-        return "audit" if self.audit else "dry-run" if self.dry_run else ""
+        if self.audit:
+            return "audit"
+        return "dry-run" if self.dry_run else ""

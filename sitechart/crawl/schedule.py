@@ -58,7 +58,8 @@ class Schedule:
     def hurry_what_is_new(self, found: Discovery, before: Visit | None, page: Page | None) -> set[str]:
         """Make a page's new links urgent. Returns the known URLs that are then worth a look too."""
         earlier, ledger = before.page if before else None, self._store.ledger
-        if self.plan is Plan.FULL or not page or not (earlier or self.plan is Plan.QUICK or found.url in self._urgent):
+        is_watched = earlier or self.plan is Plan.QUICK or found.url in self._urgent
+        if self.plan is Plan.FULL or not page or not is_watched:
             return set()
         gained, again = {*page.links, *page.guesses}, set()
         if earlier:
@@ -103,7 +104,8 @@ def plan_for(settings: Settings, store: Store, starts: Iterable[str], quick: boo
         return Plan.FULL
     if quick and store.ledger.known(starts):
         return Plan.QUICK
-    if not last or (not crawl.max_time and crawl.max_pages == MAX_PAGES and last["requested"] < MAX_PAGES):
+    has_a_limit = crawl.max_time or crawl.max_pages != MAX_PAGES
+    if not last or (not has_a_limit and last["requested"] < MAX_PAGES):
         return Plan.FULL
     seconds = max(last["seconds"], last["requested"] * settings.fetch.delay)
     may_be_late = crawl.max_time and seconds > _SAFE_SHARE * crawl.max_time

@@ -23,7 +23,7 @@ MAX_NESTING = 3  # an index of indexes is against the protocol, but common
 @dataclass
 class SitemapFile:
     source: str | Path
-    is_the_owners: bool  # rather than one that robots.txt names
+    is_the_owners: bool  # rather than one that robots.txt or an earlier sitemap names
     nesting: int = 0
     base: str = ""  # what its relative URLs start from
     pages: list[Location] = field(default_factory=list)  # as written
@@ -78,7 +78,8 @@ class SitemapFiles:
             self.read[name], file.parts = self._earlier[name], parts
             return
         file.is_ours = is_ours(reply.body)
-        if isinstance(file.source, str) and not file.is_the_owners and (reply.status in (404, 410) or file.is_ours):
+        is_only_named = isinstance(file.source, str) and not file.is_the_owners
+        if is_only_named and (reply.status in (404, 410) or file.is_ours):
             return
         if reply.failure or reply.status != 200:
             raise ValueError(describe(reply.failure, reply.detail) if reply.failure else reply.summary)

@@ -209,7 +209,8 @@ class Evidence:
         """One that too few of tonight's pages have goes by earlier nights."""
         share = self._shares.get((kind, place))
         proven_at = self._proven.get(_key(kind, place))
-        if (kind, place) in self._renamed or (proven_at and (share is None or self._now - proven_at < _GRACE)):
+        is_noise = proven_at and (share is None or self._now - proven_at < _GRACE)
+        if is_noise or (kind, place) in self._renamed:
             return Finding.SAME
         return Finding.WAIT if share and share >= _MANY else Finding.CHANGED
 

@@ -43,11 +43,14 @@ class EarlierSitemap:
 
     def _claim(self, index: SitemapFile, url: str) -> bool:
         """Whether a part is taken over. Another tool's in our own index was once in sitemap.also."""
-        file = index.beside(url)
-        if url in self._also or (index.is_ours and not (file and is_ours(file.read_bytes()))):
+        if url in self._also:
             return False
-        is_beside = file and file.parent == self._path.parent and file.name.startswith(sitemap_stem(self._path))
-        if file and is_beside and (index.is_ours or _OUR_PART.search(file.name)):
+        if not (file := index.beside(url)):
+            return not index.is_ours
+        if index.is_ours and not is_ours(file.read_bytes()):
+            return False
+        has_our_name = file.parent == self._path.parent and file.name.startswith(sitemap_stem(self._path))
+        if has_our_name and (index.is_ours or _OUR_PART.search(file.name)):
             self.our_parts.add(file.name)
         return True
 

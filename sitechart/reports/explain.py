@@ -76,15 +76,15 @@ class _Explanation:
 
     def _verdict(self, url: str, standing: Standing | None) -> str:
         store = self._store
-        is_staged = store.stage.visit(url) is not None
         if store.phase in (Phase.CRAWLING, Phase.STOPPED) and not standing:
             return "Undecided: the last crawl has not finished; run it again"
         verdict = store.findings.verdict(url)
-        if not verdict and standing and standing.verdict and (not is_staged or store.phase != Phase.WITHHELD):
+        is_withheld = store.stage.visit(url) and store.phase == Phase.WITHHELD
+        if not (verdict or is_withheld) and standing and standing.verdict:
             verdict = standing.verdict, standing.verdict_detail
         if verdict:
             return f"Not listed ({verdict[0]}): {describe(*with_rule(url, verdict, self._audience))}"
-        if is_staged and store.phase == Phase.WITHHELD:
+        if is_withheld:
             return "It belongs in the sitemap, but the last run's sitemap was withheld; see report.html"
         if standing and standing.listed is None:
             return "Undecided: the last crawl was an earlier release's; run it again"

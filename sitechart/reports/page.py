@@ -22,6 +22,7 @@ MOST_LISTED, MOST_OTHERS = 100_000, 50_000  # URLs, so that the file opens withi
 _SECTIONS = 12
 _STANDINGS = ("listed", "left out", "put off")
 _PUT_OFF = (Reason.PUT_OFF, Reason.MAX_QUEUE, UNREACHED)
+_STANDING_OF = {"": "listed"} | dict.fromkeys(_PUT_OFF, "put off")
 
 
 def report(settings: Settings, store: Store, stats: Stats, issues: IssueTables) -> Iterator[str]:
@@ -78,7 +79,7 @@ def _count_sections(store: Store) -> tuple[dict[str, Counter[str]], Counter[str]
     sections: dict[str, Counter[str]] = defaultdict(Counter)
     totals: Counter[str] = Counter()
     for url, reason in store.fates.reasons():
-        standing = "put off" if reason in _PUT_OFF else "left out" if reason else "listed"
+        standing = _STANDING_OF.get(reason, "left out")
         totals[standing] += 1
         if (section := urls.section(url)) in sections or len(sections) < 100 * _SECTIONS:
             sections[section][standing] += 1

@@ -40,9 +40,8 @@ def breaches_of_entry(entry: Location, url: str | None, scope: Scope) -> Iterato
         yield "it has a fragment, which search engines drop"
     elif " " in entry.url or not entry.url.isascii():
         yield f"it is not escaped, as in {url}"
-    if entry.lastmod and not (
-        _W3C_DATE.fullmatch(entry.lastmod) and (len(entry.lastmod) < 10 or read_date(entry.lastmod))
-    ):
+    is_a_date = _W3C_DATE.fullmatch(entry.lastmod) and (len(entry.lastmod) < 10 or read_date(entry.lastmod))
+    if entry.lastmod and not is_a_date:
         yield f'its lastmod, "{entry.lastmod[:40]}", is no date such as 2026-03-01 or 2026-03-01T09:30:00+00:00'
     yield from _breaches_of_extensions(entry)
 
@@ -75,21 +74,19 @@ def _breaches_of_extensions(entry: Location) -> Iterator[str]:
             yield f"its news entry lacks its {', '.join(lacking)}"
 
 
-def why_false(entry: Audited, visit: Visit | None, now: int) -> str:
+def why_false(entry: Audited, visit: Visit, now: int) -> str:
     if not (date := read_date(entry.lastmod)):
         return ""
     if date > now + _DAY:
         return f"{entry.lastmod} is in the future"
     if date < EARLIEST:
         return f"{entry.lastmod} is older than the web"
-    if not (visit and visit.page):
+    if not visit.page:
         return ""
     declared = visit.page.modified if visit.page.modified < visit.fetched_at - _DAY else 0
     if declared > date + _DAY:
         return f"{entry.lastmod}, but the page says that it changed on {write_date(declared)[:10]}"
     is_borne_out = any(abs(date - other) <= _DAY for other in (visit.page.modified, read_date(visit.last_modified)))
-    return (
-        f"{entry.lastmod}, like nearly all: the time of a run, not of a change"
-        if entry.is_stamped and not is_borne_out
-        else ""
-    )
+    if entry.is_stamped and not is_borne_out:
+        return f"{entry.lastmod}, like nearly all: the time of a run, not of a change"
+    return ""

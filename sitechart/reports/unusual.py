@@ -26,7 +26,8 @@ _FEW, _VERY_FEW = 10, 3  # lost URLs
 
 
 def is_too_many(lost: int, of: int, allowed_share: float) -> bool:
-    return (lost > allowed_share * of and lost > _FEW) or (lost > max(allowed_share, 0.5) * of and lost >= _VERY_FEW)
+    is_most_of_a_small_site = lost >= _VERY_FEW and lost > of / 2
+    return lost > allowed_share * of and (lost > _FEW or is_most_of_a_small_site)
 
 
 class Unusual:

@@ -33,7 +33,9 @@ def verdict(stats: Stats, broken_links: int) -> str:
     if stats.audited:
         headline = f"{stats.audited.rstrip('/').rpartition('/')[2]} has {counted(stats.audit_faults, 'fault')}"
         concerns += [f"Mend first: {kind} ({count:,})" for kind, count in stats.audit.items() if stats.audit_faults][:1]
-    mood = "bad" if stats.error or stats.audit_faults else "warn" if concerns else "good"
+    mood = "warn" if concerns else "good"
+    if stats.error or stats.audit_faults:
+        mood = "bad"
     effort = f"· {urls.origin(stats.start_urls[0])} · {counted(stats.requested, 'request')} in {stats.seconds:,.0f} s"
     remarks = [_paragraph(stats.error, "cause"), *map(_paragraph, concerns)]
     remarks += [_paragraph(note, "quiet") for note in stats.notes]

@@ -68,12 +68,9 @@ def build(declared: Tables, given: Mapping[str, Any], folder: Path) -> dict[str,
         if isinstance(kind, type):
             built[name] = build_table(kind, table, name, folder, homes)
         else:
-            built[name] = {
-                _checked(f"a key of [{name}]", kind[0], key, folder): _checked(
-                    f'{name}."{key}"', kind[1], value, folder
-                )
-                for key, value in table.items()
-            }
+            keys = (_checked(f"a key of [{name}]", kind[0], key, folder) for key in table)
+            values = (_checked(f'{name}."{key}"', kind[1], value, folder) for key, value in table.items())
+            built[name] = dict(zip(keys, values, strict=True))
     return built
 
 

@@ -55,17 +55,18 @@ class Secrets:
 
     def login(self, headers: Mapping[str, Filled]) -> Login:
         """With what `fetch.headers` holds of a member's, so that it meets the same guards."""
-        token, basic = self.auth_token.removeprefix("Bearer "), b64encode(self.basic_auth.encode()).decode()
         authorization, cookie = (headers.get(name, Filled("", {})) for name in ("authorization", "cookie"))
         cookies = {
             name: value
             for name, value in cookie_pairs(cookie.text).items()
             if is_secret_cookie(name, value) or any(value and value in each for each in cookie.secrets.values())
         }
-        return Login(
-            f"Bearer {token}" if token else f"Basic {basic}" if basic else authorization.text,
-            cookies | cookie_pairs(self.cookie),
-        )
+        return Login(self._authorization() or authorization.text, cookies | cookie_pairs(self.cookie))
+
+    def _authorization(self) -> str:
+        if self.auth_token:
+            return "Bearer " + self.auth_token.removeprefix("Bearer ")
+        return self.basic_auth and "Basic " + b64encode(self.basic_auth.encode()).decode()
 
 
 def cookie_pairs(header: str) -> dict[str, str]:

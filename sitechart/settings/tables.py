@@ -272,10 +272,8 @@ class Settings:
     def reach_key(self, start_urls: Sequence[str]) -> str:
         """Stands for all that decides which pages a crawl finds. Only under the same one is a page known to be new."""
         crawl = replace(self.crawl, start_urls=tuple(start_urls), workers=1, max_pages=1, max_time=None)
-        patterns = [
-            [each.pattern for each in group]
-            for group in (crawl.include, crawl.exclude, crawl.keep, self.sitemap.exclude)
-        ]  # repr cuts long ones
+        groups = crawl.include, crawl.exclude, crawl.keep, self.sitemap.exclude
+        patterns = [[each.pattern for each in group] for group in groups]  # repr cuts long ones
         reading = self.browser.mode, self.browser.more_selectors, self.has_credentials
         return digest(repr((crawl, patterns, self.fetch.obey_robots, reading)).encode())
 

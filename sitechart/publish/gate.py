@@ -72,13 +72,14 @@ def check_shrinking(night: Night, published: int) -> None:
         published = night.store.findings.count_published_requested()
         homes = {url for start in night.starts for url in night.store.stage.redirects_from(start)}
     for url, reason in night.store.findings.losses(night.steady_time):
+        why = reason and describe(reason).partition(";")[0]  # without its cure
         if url in homes:
-            raise SitechartError(f"the start page {url} would leave the sitemap ({reason}); a full run will judge that")
-        lost, no_pages, example = lost + 1, no_pages + (reason in NO_PAGE), example or f"{url} ({reason})"
-    why = f" {no_pages:,} are filters, searches or other views, which report.html shows." if no_pages else ""
+            raise SitechartError(f"the start page {url} would leave the sitemap ({why}); a full run will judge that")
+        lost, no_pages, example = lost + 1, no_pages + (reason in NO_PAGE), example or f"{url} ({why})"
+    views = f" {no_pages:,} are filters, searches or other views, which report.html shows." if no_pages else ""
     share = lost / max(published, 1)
     if is_too_many(lost, published, allowed):
         raise SitechartError(
             f"the sitemap would lose {lost:,} of its {counted(published, 'URL')} ({share:.0%}; see"
-            f" sitemap.max_shrink), such as {example}.{why} If that is right, run again with --force"
+            f" sitemap.max_shrink), such as {example}.{views} If that is right, run again with --force"
         )

@@ -91,7 +91,7 @@ def _figures(stats: Stats, totals: Counter[str], broken_links: int) -> str:
     if stats.changes:
         changes = {"added": stats.added, "removed": stats.removed, "given a new date": stats.modified}
         figures |= {name if stats.is_published else f"would be {name}": count for name, count in changes.items()}
-    figures |= {"left out": totals["left out"], "broken links": broken_links}
+    figures |= {"left out": totals["left out"], "broken link" if broken_links == 1 else "broken links": broken_links}
     return "".join(f"<div><b>{count:,}</b>{name}</div>" for name, count in figures.items())
 
 

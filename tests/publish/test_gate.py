@@ -114,3 +114,11 @@ def test_an_outage_at_the_start_url_ends_the_run_at_once(project, site):
     site.update({"/*": Answer(status=503), "/robots.txt": ""})
     project.run(code=1)
     assert site.asked == ["/robots.txt", "/"]
+
+
+def test_a_withheld_run_says_in_words_why_pages_would_go(project, site):
+    grow(site, 20)
+    project.run()
+    site.update({f"/p/{n}": Answer(status=404) for n in range(20)})
+    project.run(code=1)
+    assert "(the server says that it does not exist). If that is right" in project.output

@@ -264,7 +264,7 @@ class Task(NamedTuple):
     id: int = 0  # in the queue
     is_guess: bool = False
     before: Visit | None = None  # from the ledger
-    had_content: bool = False  # that was listed, and for more than a number or its links
+    had_content: bool = False  # as the rough verdict on that was
     is_trusted: bool = False  # its validators are
     is_due: bool = False  # it is its turn to be downloaded whole, and rendered
     lent_by: str = ""  # for a made-up URL in an app: the page whose document is to be shown under it

@@ -14,7 +14,7 @@ class RoughVerdicts:
     def __init__(self, store: Store, scope: Scope, is_quick: bool) -> None:
         self._store, self._scope, self._is_quick = store, scope, is_quick
         self._index = Index()
-        self._listed = ListedPages(self._index, store.page, Template(), weighs_numbered=True)
+        self._listed = ListedPages(self._index, store.page, Template())
 
     def close(self) -> None:
         self._index.close()
@@ -27,15 +27,13 @@ class RoughVerdicts:
             return self._listed.add(found.url, page)
         if page.noindex:
             return Worth.NOTHING
-        if self._keeps_its_verdict(task, visit):
+        if self._is_quick and self._store.ledger.is_listed(found.url):
             return self._listed.add(found.url, page)
-        bare = found.url.partition("?")[0]
-        if self._is_quick and bare != found.url and (bare_page := self._store.page(bare)):
-            self._listed.add(bare, bare_page)
-        return self._listed.judge(found, page).worth
-
-    def _keeps_its_verdict(self, task: Task, visit: Visit) -> bool:
-        """That of the last run, which had the whole site to compare with."""
-        if self._is_quick:
-            return self._store.ledger.is_listed(task.url)
-        return task.had_content and task.before is not None and task.before.page_id == visit.page_id
+        if self._is_quick and "?" in found.url:
+            bare = found.url.partition("?")[0]
+            if bare_page := self._store.page(bare):
+                self._listed.add(bare, bare_page)
+        # An unchanged page is judged too. Or those like it would seem to add more than on the first night.
+        is_as_before = task.had_content and task.before is not None and task.before.page_id == visit.page_id
+        worth = self._listed.judge(found, page, weighs_numbered=not is_as_before).worth
+        return Worth.CONTENT if is_as_before and worth is Worth.NUMBER else worth

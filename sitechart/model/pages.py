@@ -29,18 +29,18 @@ class Judgement(NamedTuple):
 class ListedPages:
     """The pages listed so far, by their names and by what they say. The first one is taken for the home page."""
 
-    def __init__(
-        self, index: Index, read: Callable[[str], Page | None], template: Template, weighs_numbered: bool = False
-    ) -> None:
-        """A new number in a known name is enough to be listed, so only `weighs_numbered` tells whether it has more."""
-        self._index, self._template, self._weighs_numbered = index, template, weighs_numbered
+    def __init__(self, index: Index, read: Callable[[str], Page | None], template: Template) -> None:
+        self._index, self._template = index, template
         self._content = lru_cache(_OPEN_PAGES)(lambda url: Content(url, read(url) or Page()))
         self._home: Content | None = None
 
-    def judge(self, found: Discovery, page: Page) -> Judgement:
-        """The page is listed, unless it is worth nothing."""
+    def judge(self, found: Discovery, page: Page, weighs_numbered: bool = False) -> Judgement:
+        """The page is listed, unless it is worth nothing.
+
+        A new number in a known name is enough for that, so only `weighs_numbered` tells whether it has more.
+        """
         content = Content(found.url, page)
-        judgement = self._compare(found, content)
+        judgement = self._compare(found, content, weighs_numbered)
         if judgement.worth:
             self._add(content)
         return judgement
@@ -59,7 +59,7 @@ class ListedPages:
         if "parts" in vars(content):  # it had a namesake, and so may have more
             self._hold(content)
 
-    def _compare(self, found: Discovery, content: Content) -> Judgement:
+    def _compare(self, found: Discovery, content: Content, weighs_numbered: bool) -> Judgement:
         url, page, home = found.url, content.page, self._home
         if not home or not page.outline or page.need == SHELL:  # unrendered, all of an app's pages look alike
             return Judgement(Worth.CONTENT)
@@ -75,7 +75,7 @@ class ListedPages:
         form = _form_of(page, home.page, is_later_page)
         has_new_number = ("name", page.name) not in known and ("unnumbered", unnumbered(page.name)) in known
         may_be_a_view = "?" in url or found.is_pager or any(_is_view_of(url, each) for each in namesakes)
-        if has_new_number and not (self._weighs_numbered or form or found.detour or may_be_a_view):
+        if has_new_number and not (weighs_numbered or form or found.detour or may_be_a_view):
             return Judgement(Worth.NUMBER)
         parents = [self._content(known[key]) for key in above if key in known]
         originals = self._originals(found, content, namesakes, parents, home)

@@ -93,7 +93,7 @@ class Queue:
 
     def take(self, lane: str, count: int) -> list[Queued]:
         rows = self._db.execute(
-            f"SELECT u.id, u.note, v.listed AND v.worth = {Worth.CONTENT}, {DISCOVERY_COLUMNS}, {VISIT_COLUMNS}"
+            f"SELECT u.id, u.note, v.worth = {Worth.CONTENT}, {DISCOVERY_COLUMNS}, {VISIT_COLUMNS}"
             f" FROM urls u LEFT JOIN ledger v USING (url) {WITH_PAGE}"
             " WHERE progress = 0 AND lane = ? ORDER BY rank, u.id LIMIT ?",
             (lane, count),

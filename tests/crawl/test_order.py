@@ -38,3 +38,15 @@ def test_shuffled_links_and_latencies_give_one_sitemap_for_the_same_requests(sit
         assert Project(tmp_path / str(seed), site.origin).run(crawl={"workers": 1 + 3 * seed}) == right
         requests.add(frozenset(site.asked))
     assert len(requests) == 1
+
+
+def test_a_quiet_night_requests_what_the_first_did(project, site):
+    def shelf(number):
+        items = "".join(f'<a href="/item/{word}">{word}</a>' for word in WORDS[3 * min(number, 3) :][:3])
+        return f'<title>Shop</title>{items}<a href="/shop?page={number + 1}">Next</a>'  # page 3, without end
+
+    site.update({"/": page("home", "/shop"), "/shop": shelf(1), "/item/*": lambda hit: page(hit.target)})
+    site["/shop?page=*"] = lambda hit: shelf(int(hit.target.rpartition("=")[2]))
+    first = project.run(), sorted(site.asked)
+    site.log.clear()
+    assert (project.run(), sorted(site.asked)) == first

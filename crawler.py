@@ -155,9 +155,9 @@ class _Crawl:
             found.is_guess,
             queued.before,
             queued.had_content,
-            self._trust.holds,
-            is_due,
-            lender_of(found),
+            is_trusted=self._trust.holds,
+            is_due=is_due,
+            lent_by=lender_of(found),
         )
         if lane == BROWSER:
             self._workers.submit(task._replace(render_why=queued.note, reply=self._rendering.spool.pop(task.url)))

@@ -147,7 +147,7 @@ class Renderer:
     def _with_start_of_list(
         self, capture: Capture, served: Page, before: Page, earlier: Rendering
     ) -> tuple[Page, Rendering]:
-        links = list(dict.fromkeys([*self._reader.shown(capture, served).links, *before.links]))
+        links = urls.distinct([*self._reader.shown(capture, served).links, *before.links])
         return before._replace(links=links), earlier._replace(
             newest_first=earlier.newest_first or len(links) > len(before.links),
             code=dict(capture.traffic.code),

@@ -2,7 +2,7 @@
 
 import re
 import socket
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv6Address
@@ -113,8 +113,10 @@ def shape(url: str) -> str:
     return "/".join(["", re.sub("[0-9]++", "#", first), *"*" * len(rest)]) + ("?" + "&".join(names) if names else "")
 
 
-def first_match(patterns: Iterable[re.Pattern[str]], url: str) -> str:
+def first_match(patterns: Sequence[re.Pattern[str]], url: str) -> str:
     """An owner's pattern may be written for the site's spelling or for the key."""
+    if not patterns:  # as by default, and every URL comes here
+        return ""
     spellings = {url, key(url)}
     for pattern in patterns:
         if any(map(pattern.search, spellings)):

@@ -23,7 +23,6 @@ class Workers:
         self._pending: dict[str, deque[Task]] = defaultdict(deque)  # by host, or for the browser
         self._busy: Counter[str] = Counter()
         self._finished: SimpleQueue[Future[Download]] = SimpleQueue()
-        self._hosts: dict[Future[Download], str] = {}
         self._has_large_pages = False
 
     def close(self) -> None:
@@ -31,7 +30,7 @@ class Workers:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def submit(self, task: Task) -> None:
-        self._pending[BROWSER if task.render_why else urls.host(task.url)].append(task)
+        self._pending[_host_of(task)].append(task)
 
     def downloads(self, waits: bool) -> list[Download]:
         """All that have finished, after a short wait for the first if it `waits`."""
@@ -39,15 +38,14 @@ class Workers:
             self._busy[host] += 1
             pool = self._browser_pool if host == BROWSER else self._pool
             future = pool.submit(self._visit, self._pending[host].popleft())
-            self._hosts[future] = host
             future.add_done_callback(self._finished.put)
         try:
             finished = [self._finished.get(waits, _WAKE_EVERY)]
         except Empty:
             return []
         finished += [self._finished.get() for _ in range(self._finished.qsize())]
-        self._busy.subtract(map(self._hosts.pop, finished))
         downloads = [future.result() for future in finished]
+        self._busy.subtract(_host_of(download.task) for download in downloads)
         self._has_large_pages = any(len(download.reply.body) > _LARGE_PAGE for download in downloads)
         return downloads
 
@@ -66,3 +64,7 @@ class Workers:
         if len(self._pending.keys() - {BROWSER}) > 1:
             return 1
         return _PER_WORKER // 2 if self._has_large_pages else _PER_WORKER
+
+
+def _host_of(task: Task) -> str:
+    return BROWSER if task.render_why else urls.host(task.url)

@@ -23,7 +23,8 @@ def kind_of_wall(document: Document) -> str:
 def is_search(document: Document) -> bool:
     """Whether its URL is what one of its own GET forms gives when something is typed into it."""
     address, _, query = document.url.partition("?")
-    typed = parse_qs(query)
+    if not (typed := parse_qs(query)):
+        return False
     for form in document.tags["form"]:
         target = document.base.one(form.get("action")) or address
         names = (field.get("name") for field in form.iter("input") if _kind(field) in _TEXT_FIELDS)

@@ -100,10 +100,8 @@ class ListedPages:
         if _is_view_of(url, original.url):
             worth, reason = self._worth_of_a_view(content, original, news, is_later_page), Reason.VIEW
         else:
-            worth, reason = (
-                self._worth_of_a_namesake(found, content, original, news, is_later_page, has_new_number),
-                Reason.DUPLICATE,
-            )
+            worth = self._worth_of_a_namesake(found, content, original, news, is_later_page, has_new_number)
+            reason = Reason.DUPLICATE
         return Judgement(worth) if worth else Judgement(worth, reason, original.url)
 
     def _originals(

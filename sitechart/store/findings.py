@@ -181,7 +181,9 @@ class Findings:
 
     def holders(self, links: set[str]) -> Iterator[tuple[str, str]]:
         """Each page that holds one of the links, with that link."""
-        for page, packed in self._db.execute(f"SELECT url, links FROM {STAGED} WHERE link_count AND ?", [len(links)]):
+        if not links:
+            return
+        for page, packed in self._db.execute(f"SELECT url, links FROM {STAGED} WHERE link_count"):
             yield from ((page, url) for url in sorted(links.intersection(unpack_links(packed))))
 
     def malformed(self) -> Iterator[tuple[str, list[str]]]:

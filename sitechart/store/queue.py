@@ -88,6 +88,8 @@ class Queue:
         return self._db.value(query, urls.key(url)) or ""
 
     def twins_of(self, keys: Sequence[str]) -> list[Discovery]:
+        if not keys:
+            return []
         query = f"SELECT {DISCOVERY_COLUMNS} FROM urls u WHERE (key {AMONG} OR url {AMONG}) AND progress != ?"
         return list(map(Discovery._make, self._db.execute(query, (as_list(keys), as_list(keys), Progress.REFUSED))))
 
